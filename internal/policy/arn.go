@@ -1,0 +1,22 @@
+package policy
+
+import "strings"
+
+type arn struct{ partition, service, region, account, resource string }
+
+func parseARN(text string) (arn, bool) {
+	rest, ok := strings.CutPrefix(text, "arn:")
+	var a arn
+	for _, field := range []*string{&a.partition, &a.service, &a.region, &a.account} {
+		if !ok {
+			break
+		}
+		*field, rest, ok = strings.Cut(rest, ":")
+	}
+	a.resource = rest
+	return a, ok
+}
+
+func isAccountID(text string) bool {
+	return len(text) == 12 && strings.Trim(text, "0123456789") == ""
+}

@@ -1,0 +1,93 @@
+package policy
+
+import (
+	"maps"
+	"slices"
+)
+
+// Equal reports whether two documents mean the same, however they are spelled,
+// ordered or divided into statements. It may miss an exotic equivalence, such
+// as two conditions that together always hold, but never claims a false one.
+func Equal(a, b Document) bool {
+	if a.Version == b.Version && slices.EqualFunc(a.Statement, b.Statement, identical) {
+		return true
+	}
+	rulesA, rulesB := rulesOf(a), rulesOf(b)
+	return allCovered(rulesA, rulesB) && allCovered(rulesB, rulesA)
+}
+
+// identical is the cheap test that settles nearly every comparison in a drift run.
+func identical(a, b Statement) bool {
+	return a.Effect == b.Effect &&
+		slices.Equal(a.Action, b.Action) && slices.Equal(a.NotAction, b.NotAction) &&
+		slices.Equal(a.Resource, b.Resource) && slices.Equal(a.NotResource, b.NotResource) &&
+		identicalLists(a.Principal, b.Principal) && identicalLists(a.NotPrincipal, b.NotPrincipal) &&
+		maps.EqualFunc(a.Condition, b.Condition, identicalLists[Keys])
+}
+
+func identicalLists[M Principals | Keys](a, b M) bool {
+	return maps.EqualFunc(a, b, slices.Equal[Values])
+}
+
+func allCovered(rules, by []rule) bool {
+	return !slices.ContainsFunc(rules, func(r rule) bool {
+		_, found := r.beyond(by)
+		return found
+	})
+}
+
+// beyond returns r cut down to the terms that take part in a combination of
+// principal, action and resource which none of others covers, if there is one.
+// Going by combinations is what makes splitting and merging statements invisible.
+func (r rule) beyond(others []rule) (rest rule, found bool) {
+	var candidates []*rule
+	for i := range others {
+		if o := &others[i]; o.effect == r.effect && o.malformed == r.malformed && len(r.unmet(*o)) == 0 {
+			candidates = append(candidates, o)
+		}
+	}
+	var (
+		terms [axes][]element
+		open  [axes][]bool
+	)
+	for a := range axes {
+		terms[a] = r.elements[a].terms()
+		open[a] = make([]bool, len(terms[a]))
+	}
+	// Each axis narrows the candidates; a combination that leaves none is uncovered.
+	var walk func(a axis, candidates []*rule) bool
+	walk = func(a axis, candidates []*rule) (found bool) {
+		if a == axes {
+			return len(candidates) == 0
+		}
+		for i, term := range terms[a] {
+			if walk(a+1, filter(candidates, func(o *rule) bool { return a.includes(o.elements[a], term) })) {
+				open[a][i], found = true, true
+			}
+		}
+		return found
+	}
+	if !walk(principalAxis, candidates) {
+		return rule{}, false
+	}
+	rest = r
+	for a, e := range r.elements {
+		if e.form != listed {
+			continue
+		}
+		rest.elements[a].values = nil
+		for i, v := range e.values {
+			if open[a][i] {
+				rest.elements[a].values = append(rest.elements[a].values, v)
+			}
+		}
+	}
+	return rest, true
+}
+
+// unmet returns the clauses of other that may fail where all of r's hold.
+func (r rule) unmet(other rule) []clause {
+	return filter(other.clauses, func(needed clause) bool {
+		return !slices.ContainsFunc(r.clauses, func(c clause) bool { return c.implies(needed) })
+	})
+}
