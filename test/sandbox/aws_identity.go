@@ -1,0 +1,75 @@
+package sandbox
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+)
+
+// SecretMarker begins every secret key and session token, so that one search
+// shows that none has leaked.
+const SecretMarker = "SANDBOXSECRET"
+
+// identity is whom an access key belongs to.
+type identity struct {
+	aws.Credentials
+	account string
+	arn     string
+	userID  string
+}
+
+func userKeyID(account, name string) string {
+	sum := sha256.Sum256([]byte(account + "/" + name))
+	return fmt.Sprintf("AKIA%X", sum[:8])
+}
+
+// user returns an administrator that exists in the proxy only, so that accounts start empty.
+func (a *AWS) user(account, name string) identity {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	key := userKeyID(account, name)
+	if _, ok := a.identities[key]; !ok {
+		a.identities[key] = identity{
+			Credentials: aws.Credentials{AccessKeyID: key, SecretAccessKey: SecretMarker + rand.Text()},
+			account:     account,
+			arn:         "arn:aws:iam::" + account + ":user/" + name,
+			userID:      "AIDA" + key[4:],
+		}
+	}
+	return a.identities[key]
+}
+
+func (a *AWS) newSession(r role, name string) identity {
+	id := identity{
+		Credentials: aws.Credentials{
+			AccessKeyID:     "ASIA" + rand.Text()[:16],
+			SecretAccessKey: SecretMarker + rand.Text(),
+			SessionToken:    SecretMarker + rand.Text(),
+		},
+		account: r.account,
+		arn:     fmt.Sprintf("arn:aws:sts::%s:assumed-role/%s/%s", r.account, r.Name, name),
+		userID:  r.ID + ":" + name,
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.identities[id.AccessKeyID] = id
+	return id
+}
+
+// Secrets returns every secret key and session token issued so far.
+func (a *AWS) Secrets() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var secrets []string
+	for _, id := range a.identities {
+		secrets = append(secrets, id.SecretAccessKey)
+		if id.SessionToken != "" {
+			secrets = append(secrets, id.SessionToken)
+		}
+	}
+	slices.Sort(secrets)
+	return secrets
+}

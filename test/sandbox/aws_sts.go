@@ -1,0 +1,97 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"path"
+	"regexp"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws/arn"
+)
+
+// The proxy answers for STS itself, because moto lets anyone assume any role,
+// even one that doesn't exist.
+
+type role struct {
+	account     string
+	ID          string `xml:"GetRoleResult>Role>RoleId"`
+	Name        string `xml:"GetRoleResult>Role>RoleName"`
+	ARN         string `xml:"GetRoleResult>Role>Arn"`
+	Trust       string `xml:"GetRoleResult>Role>AssumeRolePolicyDocument"` // URL-encoded.
+	MaxDuration int    `xml:"GetRoleResult>Role>MaxSessionDuration"`
+}
+
+func accountOf(resource string) string {
+	parsed, _ := arn.Parse(resource)
+	return parsed.AccountID
+}
+
+func (a *AWS) findRole(ctx context.Context, roleARN string) (role, error) {
+	r := role{account: accountOf(roleARN)}
+	if r.account == "" {
+		return r, errors.New("the role's ARN is malformed")
+	}
+	body, err := a.iam(ctx, r.account, "GetRole", url.Values{"RoleName": {path.Base(roleARN)}})
+	if err != nil {
+		return r, err
+	}
+	if err := xml.Unmarshal(body, &r); err != nil {
+		return r, err
+	}
+	if r.ARN != roleARN {
+		return r, fmt.Errorf("the role of that name is %s", r.ARN)
+	}
+	return r, nil
+}
+
+func stsReply(action, result string) reply {
+	return xmlReply(http.StatusOK, fmt.Sprintf("<%[1]sResponse><%[1]sResult>%[2]s</%[1]sResult></%[1]sResponse>", action, result))
+}
+
+func callerIdentity(req request) reply {
+	return stsReply(req.Action, fmt.Sprintf("<Account>%s</Account><Arn>%s</Arn><UserId>%s</UserId>", req.Account, req.Principal, req.caller.userID))
+}
+
+func (a *AWS) assumeRole(ctx context.Context, req request) reply {
+	r, err := a.findRole(ctx, req.Resource)
+	if err != nil {
+		// AWS doesn't say whether the role exists, and our messages must manage without.
+		return req.refuse(Fault{
+			Status: http.StatusForbidden, Code: "AccessDenied",
+			Message: fmt.Sprintf("User: %s is not authorized to perform: sts:AssumeRole on resource: %s", req.Principal, req.Resource),
+		})
+	}
+	return a.grantSession(req, r)
+}
+
+var sessionName = regexp.MustCompile(`^[\w+=,.@-]{2,64}$`)
+
+func (a *AWS) grantSession(req request, r role) reply {
+	name := req.form.Get("RoleSessionName")
+	if !sessionName.MatchString(name) {
+		return req.refuse(Fault{Code: "ValidationError", Message: "roleSessionName must match " + sessionName.String()})
+	}
+	limit := cmp.Or(r.MaxDuration, 3600)
+	if req.caller.SessionToken != "" {
+		limit = 3600 // Role chaining is limited to an hour.
+	}
+	seconds, err := strconv.Atoi(cmp.Or(req.form.Get("DurationSeconds"), "3600"))
+	if err != nil || seconds < 900 || seconds > limit {
+		return req.refuse(Fault{Code: "ValidationError", Message: fmt.Sprintf("DurationSeconds must be from 900 to %d", limit)})
+	}
+
+	id := a.newSession(r, name)
+	expires := time.Now().Add(time.Duration(seconds) * time.Second).UTC().Format(time.RFC3339)
+	return stsReply(req.Action, fmt.Sprintf(
+		"<Credentials><AccessKeyId>%s</AccessKeyId><SecretAccessKey>%s</SecretAccessKey>"+
+			"<SessionToken>%s</SessionToken><Expiration>%s</Expiration></Credentials>"+
+			"<AssumedRoleUser><Arn>%s</Arn><AssumedRoleId>%s</AssumedRoleId></AssumedRoleUser>",
+		id.AccessKeyID, id.SecretAccessKey, id.SessionToken, expires, id.arn, id.userID))
+}

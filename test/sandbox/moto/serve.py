@@ -1,0 +1,84 @@
+"""Serves moto on the listening socket that it inherits as descriptor 3.
+
+moto's own server closes every connection and runs requests at once, which makes
+it slow and lets two conditional writes both succeed. This one does neither.
+"""
+
+import functools
+import socket
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from moto.core import responses
+from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from werkzeug.test import EnvironBuilder, run_wsgi_app
+
+import iam_details
+import iam_mends
+import s3_mends
+
+APP = DomainDispatcherApplication(create_backend_app)
+ONE_AT_A_TIME = threading.Lock()
+
+
+def call_moto(method, target, headers, body):
+    """Returns moto's answer as (status, headers, body)."""
+    path, _, query = target.partition("?")
+    environ = EnvironBuilder(
+        method=method,
+        base_url="http://" + headers["Host"],
+        path=path,
+        query_string=query,
+        headers=[(k, v) for k, v in headers.items() if k.lower() != "content-length"],
+        data=body,
+    ).get_environ()
+    environ["RAW_URI"] = environ["REQUEST_URI"] = target
+    chunks, status, reply_headers = run_wsgi_app(APP, environ, buffered=True)
+    return int(status.split()[0]), list(reply_headers), b"".join(chunks)
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def answer(self):
+        # The proxy in front has read the whole body, so its length is always known.
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        call = call_moto
+        if self.headers["X-Sandbox-Service"] == "s3":
+            call = functools.partial(s3_mends.call, call_moto)
+        with ONE_AT_A_TIME:
+            try:
+                status, headers, reply = call(self.command, self.path, self.headers, body)
+            except NotImplementedError as error:
+                # Not 500, which clients would retry for minutes.
+                status, headers, reply = 501, [], str(error).encode()
+
+        self.send_response_only(status)
+        is_head = self.command == "HEAD"
+        for name, value in headers:
+            if is_head or name.lower() != "content-length":
+                self.send_header(name, value)
+        has_body = not is_head and status not in (204, 304)
+        if has_body:
+            self.send_header("Content-Length", len(reply))
+        self.end_headers()
+        if has_body:
+            self.wfile.write(reply)
+
+    do_GET = do_HEAD = do_PUT = do_POST = do_PATCH = do_DELETE = answer
+
+
+def main():
+    # moto would list a response class's methods anew for every request.
+    responses.method_names_from_class = functools.cache(responses.method_names_from_class)
+    iam_details.install()
+    iam_mends.install()
+
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Handler, bind_and_activate=False)
+    server.socket = socket.socket(fileno=3)
+    server.serve_forever()
+
+
+if __name__ == "__main__":
+    main()

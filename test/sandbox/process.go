@@ -1,0 +1,97 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"time"
+)
+
+// process is a child whose output goes to a log file.
+type process struct {
+	cmd  *exec.Cmd
+	log  string
+	done chan struct{}
+	err  error // Set before done is closed.
+}
+
+func startProcess(cmd *exec.Cmd, logPath string) (*process, error) {
+	log, err := os.OpenFile(logPath, os.O_CREATE|os.O_APPEND|os.O_WRONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = log.Close() }()
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
+
+	p := &process{cmd: cmd, log: logPath, done: make(chan struct{})}
+	started := make(chan error)
+	go func() {
+		// Linux sends the death signal when the starting thread ends, so keep that thread.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		err := cmd.Start()
+		started <- err
+		if err == nil {
+			p.err = cmd.Wait()
+			close(p.done)
+		}
+	}()
+	if err := <-started; err != nil {
+		return nil, fmt.Errorf("start %s (has tools/setup run?): %w", filepath.Base(cmd.Path), err)
+	}
+	return p, nil
+}
+
+// stop kills outright: no child holds anything worth a graceful exit.
+func (p *process) stop() {
+	_ = p.cmd.Process.Kill()
+	<-p.done
+}
+
+// failure describes a child that has exited, with the end of its log.
+func (p *process) failure() error {
+	log, _ := os.ReadFile(p.log)
+	lines := strings.Split(strings.TrimSpace(string(log)), "\n")
+	tail := strings.Join(lines[max(0, len(lines)-10):], "\n")
+	return fmt.Errorf("%s exited (%v); %s ends:\n%s", filepath.Base(p.cmd.Path), p.cmd.ProcessState, p.log, tail)
+}
+
+// await returns once ready succeeds, or fails if the child exits first.
+func (p *process) await(ctx context.Context, ready func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Minute)
+	defer cancel()
+	for {
+		err := ready(ctx)
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-p.done:
+			return p.failure()
+		case <-ctx.Done():
+			return fmt.Errorf("wait for %s (see %s): %w: %w", filepath.Base(p.cmd.Path), p.log, ctx.Err(), err)
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
+}
+
+func listen() (*net.TCPListener, error) {
+	return net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+}
+
+// serve runs handler on a free loopback port and returns its URL.
+func serve(handler http.Handler) (*http.Server, string, error) {
+	listener, err := listen()
+	if err != nil {
+		return nil, "", err
+	}
+	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
+	go func() { _ = server.Serve(listener) }()
+	return server, "http://" + listener.Addr().String(), nil
+}

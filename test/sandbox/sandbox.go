@@ -1,0 +1,99 @@
+// Package sandbox runs, on loopback, everything that bootstrap talks to.
+//
+// Terraform, its AWS provider, the Kubernetes control plane, Crossplane, its chart
+// and the templating function are real. AWS, the internet, the kubelet and
+// Crossplane's AWS providers are stand-ins.
+package sandbox
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// Sandbox is one isolated world. Several can run at once.
+type Sandbox struct {
+	// Dir holds the logs and settings.
+	Dir string
+	// Tools is the directory that tools/setup printed.
+	Tools string
+
+	AWS *AWS
+	Web *Web
+}
+
+// Start starts AWS and the web, keeping their files in dir, which must be empty
+// or missing. BOOTSTRAP_TOOLS must name the directory that tools/setup printed.
+// ctx limits the start only: the sandbox runs until Close.
+func Start(ctx context.Context, dir string) (*Sandbox, error) {
+	tools := os.Getenv("BOOTSTRAP_TOOLS")
+	if tools == "" {
+		return nil, errors.New(`BOOTSTRAP_TOOLS is not set; run: export BOOTSTRAP_TOOLS="$(tools/setup)"`)
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	sb := &Sandbox{Dir: dir, Tools: tools}
+	if err := sb.writeSettings(); err != nil {
+		return nil, err
+	}
+	if sb.Web, err = startWeb(tools, dir); err != nil {
+		return nil, fmt.Errorf("start the web stand-in: %w", err)
+	}
+	if sb.AWS, err = startAWS(ctx, tools, dir, sb.Web); err != nil {
+		sb.Web.close()
+		return nil, fmt.Errorf("start the AWS stand-in: %w", err)
+	}
+	return sb, nil
+}
+
+// Close stops everything. It leaves Dir, which is the caller's, for its logs.
+func (sb *Sandbox) Close() {
+	sb.AWS.close()
+	sb.Web.close()
+}
+
+// Env returns a complete environment for a child. Of the user's own, only PATH is
+// kept, behind the tools, so nothing leads to a real account or cluster.
+func (sb *Sandbox) Env() []string {
+	return append([]string{
+		"PATH=" + filepath.Join(sb.Tools, "bin") + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"HOME=" + sb.path("home"),
+		"AWS_ENDPOINT_URL=" + sb.AWS.URL,
+		"AWS_CONFIG_FILE=" + sb.AWS.configFile(),
+		"AWS_SHARED_CREDENTIALS_FILE=" + sb.AWS.credentialsFile(),
+		"AWS_EC2_METADATA_DISABLED=true",
+		"TF_CLI_CONFIG_FILE=" + sb.path("terraformrc"),
+		"CHECKPOINT_DISABLE=1",
+		"KUBECONFIG=" + sb.path("kubeconfig"),
+	}, sb.Web.env()...)
+}
+
+func (sb *Sandbox) path(name string) string { return filepath.Join(sb.Dir, name) }
+
+func (sb *Sandbox) writeSettings() error {
+	if err := os.MkdirAll(sb.path("home"), 0o700); err != nil {
+		return err
+	}
+	mirror := fmt.Sprintf("provider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", filepath.Join(sb.Tools, "providers"))
+	return errors.Join(
+		os.WriteFile(sb.path("terraformrc"), []byte(mirror), 0o600),
+		os.WriteFile(sb.path("kubeconfig"), []byte("apiVersion: v1\nkind: Config\n"), 0o600),
+	)
+}
+
+// object is a JSON object whose schema belongs to someone else.
+type object = map[string]any
+
+// mustJSON encodes values that the sandbox built itself, which can't fail.
+func mustJSON[T any](v T) []byte {
+	encoded, err := json.Marshal(v)
+	if err != nil {
+		panic(err)
+	}
+	return encoded
+}
