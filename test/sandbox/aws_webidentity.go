@@ -3,11 +3,14 @@ package sandbox
 import (
 	"context"
 	"encoding/xml"
+	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"slices"
 	"strings"
+
+	"refplat.org/bootstrap/internal/policy"
 )
 
 // assumeRoleWithWebIdentity checks each link of the chain that bootstrap builds.
@@ -29,13 +32,13 @@ func (a *AWS) assumeRoleWithWebIdentity(ctx context.Context, req request) reply 
 	if err != nil {
 		return denied(err)
 	}
-	id := webIdentity{host: strings.TrimPrefix(claims.Issuer, "https://"), subject: claims.Subject}
-	id.providerARN = "arn:aws:iam::" + r.account + ":oidc-provider/" + id.host
-	if id.audience, err = a.acceptedAudience(ctx, id.providerARN, claims.Audiences); err != nil {
+	providerARN := "arn:aws:iam::" + r.account + ":oidc-provider/" + strings.TrimPrefix(claims.Issuer, "https://")
+	audience, err := a.acceptedAudience(ctx, providerARN, claims.Audiences)
+	if err != nil {
 		return invalid(err)
 	}
-	if err := id.admittedBy(r); err != nil {
-		return denied(err)
+	if err := checkTrust(r, policy.WebIdentity(providerARN, claims.Subject, audience)); err != nil {
+		return denied(fmt.Errorf("as %s: %w", claims.Subject, err))
 	}
 	return a.grantSession(req, r)
 }
@@ -60,17 +63,16 @@ func (a *AWS) acceptedAudience(ctx context.Context, providerARN string, audience
 	return "", fmt.Errorf("incorrect token audience %q: %s accepts %q", audiences, providerARN, provider.ClientIDs)
 }
 
-// webIdentity is a verified token, as a trust policy sees it.
-type webIdentity struct{ providerARN, host, audience, subject string }
-
-// admittedBy checks only that the trust policy mentions the provider and subject.
-func (id webIdentity) admittedBy(r role) error {
-	trust, err := url.PathUnescape(r.Trust)
+// checkTrust evaluates a role's trust policy for the bearer of a verified token.
+func checkTrust(r role, bearer policy.Principal) error {
+	trust, err := policy.ParseEncoded(r.Trust)
 	if err != nil {
 		return err
 	}
-	if !strings.Contains(trust, id.providerARN) || !strings.Contains(trust, id.subject) {
-		return fmt.Errorf("its trust policy doesn't admit %s from %s", id.subject, id.host)
+	decision, err := policy.Evaluate(bearer.Asks("sts:AssumeRoleWithWebIdentity", r.ARN),
+		policy.Policies{Resource: &policy.Named{Name: r.Name, Document: trust}})
+	if err == nil && !decision.Allowed {
+		return errors.New(decision.String())
 	}
-	return nil
+	return err
 }

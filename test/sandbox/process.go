@@ -3,13 +3,16 @@ package sandbox
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -54,6 +57,20 @@ func (p *process) stop() {
 	<-p.done
 }
 
+// wait returns when the child has exited, and stops it if ctx ends first.
+func (p *process) wait(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		p.stop()
+		return ctx.Err()
+	case <-p.done:
+		if p.err != nil {
+			return p.failure()
+		}
+		return nil
+	}
+}
+
 // failure describes a child that has exited, with the end of its log.
 func (p *process) failure() error {
 	log, _ := os.ReadFile(p.log)
@@ -85,6 +102,35 @@ func listen() (*net.TCPListener, error) {
 	return net.ListenTCP("tcp", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 }
 
+// givenPorts keeps two children that are still starting from getting the same port.
+var givenPorts sync.Map
+
+// freePort returns a port for a child that can't inherit a socket. It lies below the
+// range that systems give to outgoing connections, any of which could take it first.
+func freePort() string {
+	for {
+		port := strconv.Itoa(20000 + rand.IntN(12000))
+		if _, given := givenPorts.LoadOrStore(port, true); given {
+			continue
+		}
+		if listener, err := net.Listen("tcp", "127.0.0.1:"+port); err == nil {
+			_ = listener.Close()
+			return port
+		}
+	}
+}
+
+// listening returns a check that a child has opened its port.
+func listening(port string) func(context.Context) error {
+	return func(ctx context.Context) error {
+		conn, err := new(net.Dialer).DialContext(ctx, "tcp", "127.0.0.1:"+port)
+		if err != nil {
+			return err
+		}
+		return conn.Close()
+	}
+}
+
 // serve runs handler on a free loopback port and returns its URL.
 func serve(handler http.Handler) (*http.Server, string, error) {
 	listener, err := listen()
@@ -94,4 +140,17 @@ func serve(handler http.Handler) (*http.Server, string, error) {
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }()
 	return server, "http://" + listener.Addr().String(), nil
+}
+
+// writeFiles makes dir, with these files in it.
+func writeFiles(dir string, files map[string][]byte) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	for name, content := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // Sandbox is one isolated world. Several can run at once.
@@ -23,6 +24,9 @@ type Sandbox struct {
 
 	AWS *AWS
 	Web *Web
+
+	mu       sync.Mutex
+	clusters map[string]*Cluster
 }
 
 // Start starts AWS and the web, keeping their files in dir, which must be empty
@@ -37,7 +41,7 @@ func Start(ctx context.Context, dir string) (*Sandbox, error) {
 	if err != nil {
 		return nil, err
 	}
-	sb := &Sandbox{Dir: dir, Tools: tools}
+	sb := &Sandbox{Dir: dir, Tools: tools, clusters: map[string]*Cluster{}}
 	if err := sb.writeSettings(); err != nil {
 		return nil, err
 	}
@@ -53,6 +57,11 @@ func Start(ctx context.Context, dir string) (*Sandbox, error) {
 
 // Close stops everything. It leaves Dir, which is the caller's, for its logs.
 func (sb *Sandbox) Close() {
+	sb.mu.Lock()
+	defer sb.mu.Unlock()
+	for _, c := range sb.clusters {
+		c.Stop()
+	}
 	sb.AWS.close()
 	sb.Web.close()
 }

@@ -1,0 +1,115 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
+	"github.com/aws/smithy-go"
+)
+
+type kmsKey struct {
+	*managed
+	config aws.Config
+	id     string // Empty until AWS has generated one.
+}
+
+// kmsAnswer holds the fields that we read, of all operations.
+type kmsAnswer struct {
+	KeyMetadata        struct{ KeyID, ARN, KeyState string }
+	Policy             string
+	KeyRotationEnabled bool
+
+	ErrorCode string `json:"__type"`
+	Message   string
+}
+
+// call speaks KMS's JSON protocol itself: the product has no use for that SDK module.
+func (k *kmsKey) call(ctx context.Context, action string, in object) (kmsAnswer, error) {
+	var out kmsAnswer
+	body := mustJSON(in)
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, *k.config.BaseEndpoint, bytes.NewReader(body))
+	if err != nil {
+		return out, err
+	}
+	req.Header.Set("Content-Type", "application/x-amz-json-1.1")
+	req.Header.Set("X-Amz-Target", "TrentService."+action)
+	session, err := k.config.Credentials.Retrieve(ctx)
+	if err != nil {
+		return out, err
+	}
+	if err := v4.NewSigner().SignHTTP(ctx, session, req, hexDigestOf(body), "kms", k.config.Region, time.Now()); err != nil {
+		return out, err
+	}
+	resp, err := k.config.HTTPClient.Do(req)
+	if err != nil {
+		return out, err
+	}
+	defer func() { _ = resp.Body.Close() }()
+	_ = json.NewDecoder(resp.Body).Decode(&out) // Some answers are empty.
+	if resp.StatusCode != http.StatusOK {
+		return out, fmt.Errorf("KMS %s: %s: %w", action, resp.Status, &smithy.GenericAPIError{Code: out.ErrorCode, Message: out.Message})
+	}
+	return out, nil
+}
+
+func (k *kmsKey) observe(ctx context.Context) (*observation, error) {
+	if k.id == "" {
+		return nil, nil
+	}
+	described, err := k.call(ctx, "DescribeKey", object{"KeyId": k.id})
+	key := described.KeyMetadata
+	if err != nil || key.KeyState == "PendingDeletion" {
+		return nil, ignoreCodes(err, "NotFoundException")
+	}
+	policy, err := k.call(ctx, "GetKeyPolicy", object{"KeyId": k.id, "PolicyName": "default"})
+	if err != nil {
+		return nil, err
+	}
+	rotation, err := k.call(ctx, "GetKeyRotationStatus", object{"KeyId": k.id})
+	if err != nil {
+		return nil, err
+	}
+	want := k.Spec.ForProvider
+	upToDate := (want.Policy == "" || policy.Policy == want.Policy) && rotation.KeyRotationEnabled == want.EnableKeyRotation
+	return &observation{key.KeyID, upToDate, object{"keyId": key.KeyID, "arn": key.ARN}}, nil
+}
+
+func (k *kmsKey) create(ctx context.Context) error {
+	var tags []object
+	for key, value := range k.tags() {
+		tags = append(tags, object{"TagKey": key, "TagValue": value})
+	}
+	in := object{"Description": k.Spec.ForProvider.Description, "Tags": tags}
+	if policy := k.Spec.ForProvider.Policy; policy != "" {
+		in["Policy"] = policy
+	}
+	out, err := k.call(ctx, "CreateKey", in)
+	k.id = out.KeyMetadata.KeyID
+	return err
+}
+
+func (k *kmsKey) update(ctx context.Context) error {
+	want := k.Spec.ForProvider
+	if want.Policy != "" {
+		if _, err := k.call(ctx, "PutKeyPolicy", object{"KeyId": k.id, "PolicyName": "default", "Policy": want.Policy}); err != nil {
+			return err
+		}
+	}
+	rotation := "DisableKeyRotation"
+	if want.EnableKeyRotation {
+		rotation = "EnableKeyRotation"
+	}
+	_, err := k.call(ctx, rotation, object{"KeyId": k.id})
+	return err
+}
+
+func (k *kmsKey) remove(ctx context.Context) error {
+	_, err := k.call(ctx, "ScheduleKeyDeletion", object{"KeyId": k.id, "PendingWindowInDays": 30})
+	return err
+}
