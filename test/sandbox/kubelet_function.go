@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
+const rootCASecret = "crossplane-root-ca"
+
 var functionRevisions = schema.GroupVersionResource{Group: "pkg.crossplane.io", Version: "v1", Resource: "functionrevisions"}
 
 type functionRevision struct {
@@ -23,6 +25,7 @@ type functionRevision struct {
 	} `json:"spec"`
 	Status struct {
 		Endpoint   string             `json:"endpoint"`
+		TLSSecret  string             `json:"tlsServerSecretName"`
 		Conditions []metav1.Condition `json:"conditions"`
 	} `json:"status"`
 }
@@ -58,7 +61,7 @@ func (p *pod) runFunctions(ctx context.Context) {
 }
 
 func (p *pod) runFunction(ctx context.Context, port string) error {
-	root, err := p.kube.CoreV1().Secrets(p.deployment.Namespace).Get(ctx, "crossplane-root-ca", metav1.GetOptions{})
+	root, err := p.kube.CoreV1().Secrets(p.deployment.Namespace).Get(ctx, rootCASecret, metav1.GetOptions{})
 	if err != nil {
 		return err
 	}
@@ -86,6 +89,8 @@ func (p *pod) announce(ctx context.Context, revision functionRevision, endpoint 
 		return nil
 	}
 	revision.Status.Endpoint = endpoint
+	// A revision isn't healthy until it names a Secret whose certificate vouches for it.
+	revision.Status.TLSSecret = rootCASecret
 	patch := mustJSON(object{"metadata": object{"resourceVersion": revision.ResourceVersion}, "status": revision.Status})
 	_, err := p.dynamic.Resource(functionRevisions).Patch(ctx, revision.Name, types.MergePatchType, patch, metav1.PatchOptions{}, "status")
 	return ignoreRace(err)

@@ -2,10 +2,10 @@ package sandbox
 
 import (
 	"context"
+	"encoding/json"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
 )
@@ -58,7 +58,7 @@ func follow[T any](ctx context.Context, c *Cluster, client dynamic.Interface, re
 		}
 		items := make([]T, len(list.Items))
 		for i, item := range list.Items {
-			if err := runtime.DefaultUnstructuredConverter.FromUnstructured(item.Object, &items[i]); err != nil {
+			if err := json.Unmarshal(mustJSON(item.Object), &items[i]); err != nil {
 				return err
 			}
 		}

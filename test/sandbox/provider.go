@@ -6,14 +6,14 @@ import (
 	"sync"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 )
 
-// ProviderSession is the session name of the provider stand-in, unless a
-// ProviderConfig sets another. It ends the Principal of its calls.
-const ProviderSession = "provider-stand-in"
+// providerName is the stand-in's field manager, and its default session name.
+const providerName = "provider-stand-in"
 
 // pollInterval is how often a healthy managed resource is checked for drift.
 // Changing any of its annotations has it checked at once.
@@ -34,7 +34,7 @@ func (p *pod) runProvider(ctx context.Context) error {
 		return err
 	}
 	config := p.restConfig(token)
-	config.UserAgent = ProviderSession
+	config.UserAgent = providerName
 	api, err := dynamic.NewForConfig(config)
 	if err != nil {
 		return err
@@ -74,8 +74,10 @@ func (p provider) control(ctx context.Context, k kind) {
 				m.kind = k
 				delay := pollInterval
 				if err := p.reconcile(ctx, &m); err != nil {
-					p.log.Printf("%s %s/%s: %v", k.name, m.Namespace, m.Name, err)
 					delay = retryDelay
+					if !apierrors.IsConflict(err) {
+						p.log.Printf("%s %s/%s: %v", k.name, m.Namespace, m.Name, err)
+					}
 				}
 				v = visit{m.version(), time.Now().Add(delay)}
 			}

@@ -71,7 +71,7 @@ func (p provider) assume(ctx context.Context, config *unstructured.Unstructured)
 	if err != nil {
 		return aws.Credentials{}, err
 	}
-	name := new(cmp.Or(field("webIdentity.roleSessionName"), ProviderSession))
+	name := new(cmp.Or(field("webIdentity.roleSessionName"), providerName))
 	first, err := sts.NewFromConfig(p.sb.AWS.config(aws.Credentials{}, Region)).AssumeRoleWithWebIdentity(ctx,
 		&sts.AssumeRoleWithWebIdentityInput{RoleArn: new(field("webIdentity.roleARN")), RoleSessionName: name, WebIdentityToken: &token})
 	if err != nil {
@@ -129,7 +129,7 @@ func newExternal(m *managed, config aws.Config) (external, error) {
 	case "BucketPublicAccessBlock":
 		return publicAccessBlock{params, s3.NewFromConfig(config)}, nil
 	case "Key":
-		return &kmsKey{m, config, m.Annotations[externalNameKey]}, nil
+		return kmsKey{m, config}, nil
 	case "Role":
 		return iamRole{m, iam.NewFromConfig(config)}, nil
 	case "RolePolicy":

@@ -16,8 +16,10 @@ import (
 type kmsKey struct {
 	*managed
 	config aws.Config
-	id     string // Empty until AWS has generated one.
 }
+
+// id is empty until AWS has generated one.
+func (k kmsKey) id() string { return k.Annotations[externalNameKey] }
 
 // kmsAnswer holds the fields that we read, of all operations.
 type kmsAnswer struct {
@@ -30,7 +32,7 @@ type kmsAnswer struct {
 }
 
 // call speaks KMS's JSON protocol itself: the product has no use for that SDK module.
-func (k *kmsKey) call(ctx context.Context, action string, in object) (kmsAnswer, error) {
+func (k kmsKey) call(ctx context.Context, action string, in object) (kmsAnswer, error) {
 	var out kmsAnswer
 	body := mustJSON(in)
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, *k.config.BaseEndpoint, bytes.NewReader(body))
@@ -58,20 +60,20 @@ func (k *kmsKey) call(ctx context.Context, action string, in object) (kmsAnswer,
 	return out, nil
 }
 
-func (k *kmsKey) observe(ctx context.Context) (*observation, error) {
-	if k.id == "" {
+func (k kmsKey) observe(ctx context.Context) (*observation, error) {
+	if k.id() == "" {
 		return nil, nil
 	}
-	described, err := k.call(ctx, "DescribeKey", object{"KeyId": k.id})
+	described, err := k.call(ctx, "DescribeKey", object{"KeyId": k.id()})
 	key := described.KeyMetadata
 	if err != nil || key.KeyState == "PendingDeletion" {
 		return nil, ignoreCodes(err, "NotFoundException")
 	}
-	policy, err := k.call(ctx, "GetKeyPolicy", object{"KeyId": k.id, "PolicyName": "default"})
+	policy, err := k.call(ctx, "GetKeyPolicy", object{"KeyId": k.id(), "PolicyName": "default"})
 	if err != nil {
 		return nil, err
 	}
-	rotation, err := k.call(ctx, "GetKeyRotationStatus", object{"KeyId": k.id})
+	rotation, err := k.call(ctx, "GetKeyRotationStatus", object{"KeyId": k.id()})
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +82,7 @@ func (k *kmsKey) observe(ctx context.Context) (*observation, error) {
 	return &observation{key.KeyID, upToDate, object{"keyId": key.KeyID, "arn": key.ARN}}, nil
 }
 
-func (k *kmsKey) create(ctx context.Context) error {
+func (k kmsKey) create(ctx context.Context) error {
 	var tags []object
 	for key, value := range k.tags() {
 		tags = append(tags, object{"TagKey": key, "TagValue": value})
@@ -90,14 +92,16 @@ func (k *kmsKey) create(ctx context.Context) error {
 		in["Policy"] = policy
 	}
 	out, err := k.call(ctx, "CreateKey", in)
-	k.id = out.KeyMetadata.KeyID
+	if err == nil {
+		k.setExternalName(out.KeyMetadata.KeyID)
+	}
 	return err
 }
 
-func (k *kmsKey) update(ctx context.Context) error {
+func (k kmsKey) update(ctx context.Context) error {
 	want := k.Spec.ForProvider
 	if want.Policy != "" {
-		if _, err := k.call(ctx, "PutKeyPolicy", object{"KeyId": k.id, "PolicyName": "default", "Policy": want.Policy}); err != nil {
+		if _, err := k.call(ctx, "PutKeyPolicy", object{"KeyId": k.id(), "PolicyName": "default", "Policy": want.Policy}); err != nil {
 			return err
 		}
 	}
@@ -105,11 +109,11 @@ func (k *kmsKey) update(ctx context.Context) error {
 	if want.EnableKeyRotation {
 		rotation = "EnableKeyRotation"
 	}
-	_, err := k.call(ctx, rotation, object{"KeyId": k.id})
+	_, err := k.call(ctx, rotation, object{"KeyId": k.id()})
 	return err
 }
 
-func (k *kmsKey) remove(ctx context.Context) error {
-	_, err := k.call(ctx, "ScheduleKeyDeletion", object{"KeyId": k.id, "PendingWindowInDays": 30})
+func (k kmsKey) remove(ctx context.Context) error {
+	_, err := k.call(ctx, "ScheduleKeyDeletion", object{"KeyId": k.id(), "PendingWindowInDays": 30})
 	return err
 }

@@ -79,6 +79,10 @@ func (m *managed) may(action string) bool {
 // externalName is the name in AWS, for the kinds whose name can be chosen.
 func (m *managed) externalName() string { return cmp.Or(m.Annotations[externalNameKey], m.Name) }
 
+func (m *managed) setExternalName(name string) {
+	metav1.SetMetaDataAnnotation(&m.ObjectMeta, externalNameKey, name)
+}
+
 // tags adds those that the real providers put on everything.
 func (m *managed) tags() map[string]string {
 	tags := map[string]string{
@@ -142,14 +146,14 @@ func (p provider) converge(ctx context.Context, m *managed) error {
 			return err
 		}
 	}
+	saved := m.Annotations[externalNameKey]
 	seen, err := ensure(ctx, m, ext)
-	if seen == nil {
-		return err
+	if seen != nil {
+		m.setExternalName(seen.name)
 	}
 	// Even after a failure: a generated name that isn't saved would be made again.
-	if m.Annotations[externalNameKey] != seen.name {
-		metav1.SetMetaDataAnnotation(&m.ObjectMeta, externalNameKey, seen.name)
-		err = errors.Join(err, p.patch(ctx, m, object{"metadata": object{"annotations": object{externalNameKey: seen.name}}}))
+	if name := m.Annotations[externalNameKey]; name != saved {
+		err = errors.Join(err, p.patch(ctx, m, object{"metadata": object{"annotations": object{externalNameKey: name}}}))
 	}
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from moto.core import responses
+from moto.kms import responses as kms_responses
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
 from werkzeug.test import EnvironBuilder, run_wsgi_app
 
@@ -72,6 +73,8 @@ class Handler(BaseHTTPRequestHandler):
 def main():
     # moto would list a response class's methods anew for every request.
     responses.method_names_from_class = functools.cache(responses.method_names_from_class)
+    # moto applies any Deny in a key policy to everyone, whatever its conditions.
+    kms_responses.validate_policy = lambda key, action: None
     iam_details.install()
     iam_mends.install()
 
