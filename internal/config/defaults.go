@@ -1,0 +1,90 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"refplat.org/bootstrap/internal/version"
+)
+
+// AllProjects in a cluster's projects stands for every project.
+const AllProjects = "*"
+
+// DefaultRegistry serves Crossplane's image and its community packages.
+const DefaultRegistry = "xpkg.crossplane.io"
+
+var defaultCrossplane = Crossplane{
+	Install:   new(true),
+	Namespace: "crossplane-system",
+	Chart:     "https://charts.crossplane.io/stable",
+	Registry:  DefaultRegistry,
+	Versions:  Versions{Crossplane: version.Crossplane, ProviderAWS: version.ProviderAWS, Function: version.Function},
+}
+
+// IAM's quotas as an account starts with them, and the most that AWS grants.
+var (
+	defaultQuotas = Quotas{TrustPolicySize: 2048, Roles: 1000, OIDCProviders: 100}
+	highestQuotas = Quotas{TrustPolicySize: 8192, Roles: 10000, OIDCProviders: 700}
+)
+
+func (c *Config) setDefaults() {
+	c.APIGroup = cmp.Or(c.APIGroup, "platform.refplat.org")
+	c.Crossplane = c.Crossplane.over(defaultCrossplane)
+	if c.State.Local == "" && c.State.Account == "" && len(c.Accounts) == 1 {
+		c.State.Account = Names(c.Accounts)[0]
+	}
+	for _, a := range c.Accounts {
+		a.Region = cmp.Or(a.Region, c.Region)
+		a.Quotas = Quotas{
+			TrustPolicySize: cmp.Or(a.Quotas.TrustPolicySize, defaultQuotas.TrustPolicySize),
+			Roles:           cmp.Or(a.Quotas.Roles, defaultQuotas.Roles),
+			OIDCProviders:   cmp.Or(a.Quotas.OIDCProviders, defaultQuotas.OIDCProviders),
+		}
+	}
+	projects := Names(c.Projects)
+	for name, cl := range c.Clusters {
+		cl.Context = cmp.Or(cl.Context, name)
+		cl.Crossplane = cl.Crossplane.over(c.Crossplane)
+		if cl.APIs == nil {
+			cl.APIs = []string{APIBackupStore}
+		}
+		if cl.Projects == nil || slices.Contains(cl.Projects, AllProjects) {
+			cl.Projects = projects
+		}
+	}
+}
+
+// over returns x with whatever it leaves unset taken from base.
+func (x Crossplane) over(base Crossplane) Crossplane {
+	pin := func(own, base string) string { return strings.TrimPrefix(cmp.Or(own, base), "v") }
+	return Crossplane{
+		Install:   cmp.Or(x.Install, base.Install),
+		Namespace: cmp.Or(x.Namespace, base.Namespace),
+		Chart:     cmp.Or(x.Chart, base.Chart),
+		Registry:  cmp.Or(x.Registry, base.Registry),
+		Values:    x.Values.Over(base.Values),
+		Versions: Versions{
+			Crossplane:  pin(x.Versions.Crossplane, base.Versions.Crossplane),
+			ProviderAWS: pin(x.Versions.ProviderAWS, base.Versions.ProviderAWS),
+			Function:    pin(x.Versions.Function, base.Versions.Function),
+		},
+	}
+}
+
+// Over merges v into a copy of base as Helm does: maps key by key, anything
+// else whole.
+func (v HelmValues) Over(base HelmValues) HelmValues {
+	out := HelmValues{}
+	maps.Copy(out, base)
+	for key, value := range v {
+		own, ownIsMap := value.(map[string]any)
+		under, underIsMap := out[key].(map[string]any)
+		if ownIsMap && underIsMap {
+			value = map[string]any(HelmValues(own).Over(under))
+		}
+		out[key] = value
+	}
+	return out
+}

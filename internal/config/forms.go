@@ -1,0 +1,105 @@
+package config
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// A form is what a value must look like, and how to tell someone so.
+type form struct {
+	pattern *regexp.Regexp
+	longest int
+	remedy  string
+}
+
+const dnsLabel = `[a-z0-9]([-a-z0-9]*[a-z0-9])?`
+
+func newForm(pattern string, longest int, remedy string) form {
+	return form{regexp.MustCompile(`^(?:` + pattern + `)$`), longest, remedy}
+}
+
+var (
+	nameForm       = newForm(`[a-z][a-z0-9]*(-[a-z0-9]+)*`, 40, "use lower-case letters and digits, starting with a letter, with single dashes between them")
+	entryForm      = newForm(`[A-Za-z0-9][\w-]*`, 50, "use letters, digits, dashes and underscores")
+	accountIDForm  = newForm(`\d{12}`, 64, "an account id has exactly 12 digits: restore any leading zeros, and leave out dashes and spaces")
+	regionForm     = newForm(`[a-z]{2,4}(-[a-z]+)+-\d{1,2}`, 40, "use a region's code, such as us-east-1")
+	groupForm      = newForm(dnsLabel+`(\.`+dnsLabel+`)+`, 200, "use a lower-case domain name, such as platform.example.com")
+	namespaceForm  = newForm(dnsLabel, 63, "a namespace has lower-case letters, digits and dashes")
+	bucketForm     = newForm(`[a-z0-9][-a-z0-9]+[a-z0-9](\.`+dnsLabel+`)*`, 63, "a bucket's name has 3 to 63 lower-case letters, digits, dashes and dots")
+	roleForm       = newForm(`([\w+=,.@-]+/)*[\w+=,.@-]{1,64}`, 576, "give the role's name of up to 64 characters, with its path if it has one, and not its ARN")
+	profileForm    = newForm(`[\w+=,.@:/ -]+`, 256, "give the name of a profile in your AWS config file")
+	eksForm        = newForm(`[0-9A-Za-z][\w-]*`, 100, "give the EKS cluster's name, not its ARN")
+	thumbprintForm = newForm(`[0-9a-fA-F]{40}`, 80, "a thumbprint is 40 hex digits, without colons")
+	versionForm    = newForm(`v?\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?`, 64, "give an exact version, such as 2.4.3")
+	registryForm   = newForm(`(`+dnsLabel+`(\.`+dnsLabel+`)+(:\d+)?|`+dnsLabel+`:\d+)(/[a-z0-9][a-z0-9._-]*)*`, 200, "give a host and an optional path, such as mirror.example.com/crossplane, without https://")
+	issuerForm     = newForm(`https://`+dnsLabel+`(\.`+dnsLabel+`)+(/[\w.~-]+)*`, 255, "use https://host/path, with a lower-case host and only letters, digits and . _ ~ - in the path")
+)
+
+// match checks a value that may be absent.
+func (c *Checker) match(key, value string, f form) {
+	switch {
+	case value == "":
+	case !f.pattern.MatchString(value):
+		c.Failf(key, "%.80q is not valid; %s", value, f.remedy)
+	case len(value) > f.longest:
+		c.Failf(key, "%.80q has %d characters; shorten it to %d", value, len(value), f.longest)
+	}
+}
+
+// require checks a value that must be there.
+func (c *Checker) require(key, value string, f form) {
+	if value == "" {
+		c.Failf(key, "missing; %s", f.remedy)
+	}
+	c.match(key, value, f)
+}
+
+// each checks a list's items, and that none repeats.
+func (c *Checker) each(key string, values []string, check func(key, value string)) {
+	seen := map[string]bool{}
+	for i, value := range values {
+		if seen[value] {
+			c.Failf(Item(key, i), "%q is listed twice; remove one", value)
+		}
+		seen[value] = true
+		check(Item(key, i), value)
+	}
+}
+
+func (c *Checker) matchEach(key string, values []string, f form) {
+	c.each(key, values, func(key, value string) { c.match(key, value, f) })
+}
+
+// matchIssuer never mends a URL: AWS compares it with the token's iss byte for
+// byte, so only the cluster's admin can say which spelling is right.
+func (c *Checker) matchIssuer(key, issuer string) {
+	switch u, err := url.Parse(issuer); {
+	case err != nil:
+	case u.User != nil:
+		c.Failf(key, "the URL holds a user name or password; an issuer must be public")
+	case strings.HasSuffix(issuer, "/"):
+		c.Failf(key, "%q ends with a slash, which makes it another issuer to AWS; remove it here and from the API server's --service-account-issuer", issuer)
+	case u.Port() != "":
+		c.Failf(key, "%q has a port, which IAM does not accept; publish the issuer on port 443", issuer)
+	case strings.Contains(issuer, "/.well-known/"):
+		c.Failf(key, "%q is the discovery document; give the part before /.well-known", issuer)
+	case slices.Contains(strings.Split(u.Path, "/"), ".."):
+		c.Failf(key, "%q has .. in its path; write the path plainly", issuer)
+	}
+	c.match(key, issuer, issuerForm)
+}
+
+// Partition returns the AWS partition that a region lies in.
+func Partition(region string) string {
+	for prefix, partition := range map[string]string{
+		"cn-": "aws-cn", "us-gov-": "aws-us-gov", "eusc-": "aws-eusc",
+		"us-iso-": "aws-iso", "us-isob-": "aws-iso-b", "eu-isoe-": "aws-iso-e", "us-isof-": "aws-iso-f",
+	} {
+		if strings.HasPrefix(region, prefix) {
+			return partition
+		}
+	}
+	return "aws"
+}

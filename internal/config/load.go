@@ -1,0 +1,63 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+)
+
+// Limits on a file, so that a broken or hostile one can't exhaust a pipeline.
+// A file of 2,000 accounts and clusters has 0.4 MiB and 40,000 values.
+const (
+	maxBytes  = 16 << 20
+	maxDepth  = 32
+	maxValues = 2_000_000 // after aliases are expanded
+)
+
+// Load reads a config. Further checks run beside the package's own, so that
+// the error, of type Problems for any fault in the text, lists them all.
+func Load(path string, further ...func(*Checker)) (*Config, error) {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s does not exist; write one with `bootstrap init`, or name another with -f", path)
+	}
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data, further...)
+}
+
+// Parse is Load for text that is in memory.
+func Parse(file string, data []byte, further ...func(*Checker)) (*Config, error) {
+	dir, err := filepath.Abs(filepath.Dir(file))
+	if err != nil {
+		return nil, err
+	}
+	c := &Checker{
+		Config: &Config{file: file, dir: dir, positions: map[string]position{}},
+		faulty: map[string]bool{},
+	}
+	root := c.parseYAML(data)
+	if root == nil {
+		return nil, c.err()
+	}
+	c.decode(root, "", reflect.ValueOf(c.Config).Elem())
+	c.validate()
+	c.setDefaults()
+	for _, check := range further {
+		check(c)
+	}
+	if err := c.err(); err != nil {
+		return nil, err
+	}
+	return c.Config, nil
+}

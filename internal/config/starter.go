@@ -1,0 +1,25 @@
+package config
+
+import (
+	"bytes"
+	_ "embed"
+	"strconv"
+	"text/template"
+)
+
+//go:embed starter.yaml.tmpl
+var starterText string
+
+var starterTemplate = template.Must(template.New("starter").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(starterText))
+
+// Starter is what a first platform.yaml is made from.
+type Starter struct {
+	Prefix, Region, AccountID, Cluster, Issuer, EKS, Project string
+}
+
+// Text returns the starter file, with comments that say what to do next.
+func (s Starter) Text() ([]byte, error) {
+	var buf bytes.Buffer
+	err := starterTemplate.Execute(&buf, s)
+	return buf.Bytes(), err
+}

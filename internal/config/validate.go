@@ -1,0 +1,211 @@
+package config
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	semver "github.com/hashicorp/go-version"
+
+	"refplat.org/bootstrap/internal/suggest"
+	"refplat.org/bootstrap/internal/version"
+)
+
+// validate checks the file as it was written, before any default is set, so
+// that a fault is reported once and where it stands.
+func (c *Checker) validate() {
+	c.validateVersions()
+	c.require("prefix", c.Prefix, nameForm)
+	c.require("region", c.Region, regionForm)
+	c.match("apiGroup", c.APIGroup, groupForm)
+	for _, taken := range []string{".k8s.io", ".kubernetes.io", ".crossplane.io", ".upbound.io"} {
+		if strings.HasSuffix("."+c.APIGroup, taken) {
+			c.Failf("apiGroup", "%s belongs to another project; use a domain of your own", taken[1:])
+		}
+	}
+	c.validateAccounts()
+	c.validateState()
+	c.validateClusters()
+	for _, name := range Names(c.Projects) {
+		c.require("projects."+name, name, nameForm)
+		c.matchEach("projects."+name+".namespaces", c.Projects[name].Namespaces, namespaceForm)
+	}
+	c.validateCrossplane("crossplane", c.Crossplane)
+	c.match("terraform.version", c.Terraform.Version, versionForm)
+}
+
+func (c *Checker) validateVersions() {
+	if c.Version == 0 {
+		c.Failf("version", "missing; add version: 1")
+	}
+	if c.Version != 1 {
+		c.Failf("version", "this release reads version 1, not %d; upgrade bootstrap", c.Version)
+	}
+	if c.RequiredVersion == "" {
+		return
+	}
+	switch wanted, err := semver.NewConstraint(c.RequiredVersion); {
+	case err != nil:
+		c.Failf("requiredVersion", `%q is not a version constraint; write one like "~> 0.1"`, c.RequiredVersion)
+	case !wanted.Check(semver.Must(semver.NewVersion(version.Tool))):
+		c.Failf("requiredVersion", "this is bootstrap %s, not %s; run that release, or change the constraint and review the plan", version.Tool, c.RequiredVersion)
+	}
+}
+
+// unique reports the second of two keys that have one value.
+type unique map[string]string
+
+func (u unique) claim(c *Checker, key, value, remedy string) {
+	if other, taken := u[value]; taken && value != "" {
+		c.Failf(key, "%s is also at %s; %s", value, other, remedy)
+		return
+	}
+	u[value] = key
+}
+
+// entry checks an entry's name, which also names a folder in an export.
+func (u unique) entry(c *Checker, key, name string) {
+	c.require(key, name, entryForm)
+	u.claim(c, key, strings.ToLower(name), "names must differ in more than case")
+}
+
+func (c *Checker) validateAccounts() {
+	if len(c.Accounts) == 0 {
+		c.Failf("accounts", `missing; add one, as in accounts: {home: {id: "012345678901"}}`)
+	}
+	names, ids := unique{}, unique{}
+	for _, name := range Names(c.Accounts) {
+		a, key := c.Accounts[name], "accounts."+name
+		names.entry(c, key, name)
+		c.require(key+".id", a.ID, accountIDForm)
+		ids.claim(c, key+".id", a.ID, "list each account once")
+		c.match(key+".profile", a.Profile, profileForm)
+		c.match(key+".accessRole", a.AccessRole, roleForm)
+		c.match(key+".region", a.Region, regionForm)
+		if a.Region != "" && !c.Faulty("region") && Partition(a.Region) != Partition(c.Region) {
+			c.Failf(key+".region", "%s is not in the partition of %s; use one config for each partition", a.Region, c.Region)
+		}
+		c.quota(key+".quotas.trustPolicySize", a.Quotas.TrustPolicySize, defaultQuotas.TrustPolicySize, highestQuotas.TrustPolicySize)
+		c.quota(key+".quotas.roles", a.Quotas.Roles, defaultQuotas.Roles, highestQuotas.Roles)
+		c.quota(key+".quotas.oidcProviders", a.Quotas.OIDCProviders, defaultQuotas.OIDCProviders, highestQuotas.OIDCProviders)
+	}
+}
+
+func (c *Checker) quota(key string, value, least, most int) {
+	if _, set := c.positions[key]; set && (value < least || value > most) {
+		c.Failf(key, "AWS grants %d to %d; give the value that Service Quotas shows", least, most)
+	}
+}
+
+func (c *Checker) accountName(key, name string) {
+	if _, ok := c.Accounts[name]; !ok && !c.Faulty("accounts") {
+		c.Failf(key, "no account %q; %s", name, suggest.Remedy(name, Names(c.Accounts)))
+	}
+}
+
+func (c *Checker) validateState() {
+	s := c.State
+	c.match("state.bucket", s.Bucket, bucketForm)
+	switch {
+	case s.Local != "" && (s.Account != "" || s.Bucket != ""):
+		c.Failf("state.local", "state is either in a folder or in a bucket; remove local, or account and bucket")
+	case strings.Contains(s.Local, "${") || strings.Contains(s.Local, "%{"):
+		c.Failf("state.local", "variables are not expanded; write the folder's path itself")
+	case s.Account != "":
+		c.accountName("state.account", s.Account)
+	case s.Local == "" && len(c.Accounts) > 1:
+		c.Failf("state.account", "missing; with several accounts, name the one that holds the state bucket, as in state: {account: %s}", Names(c.Accounts)[0])
+	}
+	for key, path := range map[string]string{"state.local": s.Local, "terraform.binary": c.Terraform.Binary, "terraform.pluginDir": c.Terraform.PluginDir} {
+		if strings.HasPrefix(path, "~") {
+			c.Failf(key, "~ is not expanded; give an absolute path, or one relative to this file")
+		}
+	}
+}
+
+func (c *Checker) validateClusters() {
+	names, issuers, contexts, eksNames := unique{}, unique{}, unique{}, unique{}
+	for _, name := range Names(c.Clusters) {
+		cl, key := c.Clusters[name], "clusters."+name
+		names.entry(c, key, name)
+		if cl.Account == "" {
+			c.Failf(key+".account", "missing; name the account that this cluster builds in")
+		}
+		c.accountName(key+".account", cl.Account)
+		if a := c.Accounts[cl.Account]; a != nil && a.Retired && !cl.Retired {
+			c.Failf(key+".account", "account %s is retired; retire this cluster too", cl.Account)
+		}
+
+		if cl.EKS == "" && cl.Issuer == "" {
+			c.Failf(key+".issuer", "missing; give the cluster's issuer URL, or eks: NAME to have it looked up")
+		}
+		c.match(key+".eks", cl.EKS, eksForm)
+		if cl.EKS != "" {
+			eksNames.claim(c, key+".eks", cl.Account+"/"+cl.EKS, "list each cluster once")
+		}
+		issuer := func(key, value string) {
+			c.matchIssuer(key, value)
+			issuers.claim(c, key, value, "each cluster needs issuers of its own")
+		}
+		issuer(key+".issuer", cl.Issuer)
+		c.each(key+".additionalIssuers", cl.AdditionalIssuers, issuer)
+		c.matchEach(key+".thumbprints", cl.Thumbprints, thumbprintForm)
+		if len(cl.Thumbprints) > 5 {
+			c.Failf(key+".thumbprints", "IAM takes at most 5; remove the ones that are out of use")
+		}
+
+		context := cl.Context
+		if context == "" {
+			context = name
+		}
+		contexts.claim(c, key+".context", context, "each cluster needs a kubeconfig context of its own")
+		c.validateServed(key, cl)
+		c.validateCrossplane(key+".crossplane", cl.Crossplane)
+	}
+}
+
+func (c *Checker) validateServed(key string, cl *Cluster) {
+	if cl.Projects == nil && len(c.Clusters) > 1 && !cl.Retired {
+		c.Failf(key+".projects", `missing; with several clusters, list the projects that each serves, or ["*"] for all`)
+	}
+	c.each(key+".projects", cl.Projects, func(key, project string) {
+		switch _, known := c.Projects[project]; {
+		case project == AllProjects && len(cl.Projects) > 1:
+			c.Failf(key, `"*" means every project; remove it or the others`)
+		case project != AllProjects && !known && !c.Faulty("projects"):
+			c.Failf(key, "no project %q; %s", project, suggest.Remedy(project, Names(c.Projects)))
+		}
+	})
+	apis := []string{APIBackupStore}
+	if cl.APIs != nil && len(cl.APIs) == 0 {
+		c.Failf(key+".apis", "a cluster needs at least one API; remove the key for the default, or set retired: true")
+	}
+	c.each(key+".apis", cl.APIs, func(key, api string) {
+		if !slices.Contains(apis, api) {
+			c.Failf(key, "this release has no API %q; %s", api, suggest.Remedy(api, apis))
+		}
+	})
+}
+
+func (c *Checker) validateCrossplane(key string, x Crossplane) {
+	c.match(key+".namespace", x.Namespace, namespaceForm)
+	c.match(key+".registry", x.Registry, registryForm)
+	c.match(key+".versions.crossplane", x.Versions.Crossplane, versionForm)
+	c.match(key+".versions.providerAWS", x.Versions.ProviderAWS, versionForm)
+	c.match(key+".versions.function", x.Versions.Function, versionForm)
+	if v, err := semver.NewVersion(x.Versions.Crossplane); err == nil && v.LessThan(semver.Must(semver.NewVersion(version.MinCrossplane))) {
+		c.Failf(key+".versions.crossplane", "%s is too old; use %s or newer", v, version.MinCrossplane)
+	}
+	if image, ok := x.Values["image"].(map[string]any); ok && image["tag"] != nil {
+		c.Failf(key+".values.image.tag", "the tag follows versions.crossplane; set that instead")
+	}
+	if !strings.Contains(x.Chart, "://") {
+		return
+	}
+	switch u, err := url.Parse(x.Chart); {
+	case err != nil || !slices.Contains([]string{"https", "http", "oci"}, u.Scheme):
+		c.Failf(key+".chart", "not a chart source; give a repository's https:// URL, an oci:// reference or a path")
+	case u.User != nil:
+		c.Failf(key+".chart", "the URL holds credentials, which would reach logs; use an oci:// reference with `helm registry login`, or a path")
+	}
+}
