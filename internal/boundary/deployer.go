@@ -1,0 +1,160 @@
+package boundary
+
+import (
+	"slices"
+
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Deployer returns the deployer policy by service family; whole, it would pass
+// IAM's size limit. Each family holds the denies for its own allows.
+func Deployer(s names.Scope, clusters []Cluster) map[string]policy.Document {
+	families := map[string]policy.Document{"s3": deployerS3(s), "kms": deployerKMS(s)}
+	eks := eksClusters(clusters)
+	if len(eks) > 0 {
+		families["eks"] = deployerEKS(s, eks)
+	}
+	families["iam"] = deployerIAM(s, len(eks) > 0)
+	return families
+}
+
+// bucketSettings is spelled out because s3:Get* would include GetObject.
+var bucketSettings = values{
+	"s3:CreateBucket",
+	// The provider reads every setting of a bucket, whichever it manages.
+	"s3:ListBucket", "s3:GetBucketLocation", "s3:GetBucketPolicy", "s3:GetBucketAcl", "s3:GetBucketCORS",
+	"s3:GetBucketWebsite", "s3:GetBucketVersioning", "s3:GetAccelerateConfiguration", "s3:GetBucketRequestPayment",
+	"s3:GetBucketLogging", "s3:GetLifecycleConfiguration", "s3:GetReplicationConfiguration",
+	"s3:GetEncryptionConfiguration", "s3:GetBucketObjectLockConfiguration", "s3:GetBucketPublicAccessBlock",
+	"s3:GetBucketOwnershipControls",
+	// It tags through S3 Control, and falls back to the older pair.
+	"s3:ListTagsForResource", "s3:TagResource", "s3:UntagResource", "s3:GetBucketTagging", "s3:PutBucketTagging",
+	"s3:PutBucketVersioning", "s3:PutEncryptionConfiguration", "s3:PutBucketPublicAccessBlock",
+	"s3:PutBucketOwnershipControls", "s3:PutLifecycleConfiguration", "s3:PutBucketPolicy", "s3:PutBucketLogging",
+	"s3:PutBucketObjectLockConfiguration",
+}
+
+func deployerS3(s names.Scope) policy.Document {
+	return policy.New(
+		statement{Sid: "ConfigureOwnBuckets", Effect: allow, Action: bucketSettings, Resource: ownBuckets(s)},
+		statement{Sid: "NeverTouchObjects", Effect: deny, Action: values{"s3:*"}, Resource: values{s.S3("*/*")}},
+		// No deleting a bucket, and none of the settings that copy data
+		// elsewhere: replication, inventory, notification, ACLs.
+		statement{Sid: "OnlyBucketSettings", Effect: deny, NotAction: bucketSettings, Resource: values{s.S3("*")}},
+		statement{Sid: "OnlyOwnBuckets", Effect: deny, Action: values{"s3:*"}, NotResource: ownBuckets(s)},
+		onlyThisAccount(s),
+	)
+}
+
+var (
+	keyAdministration = values{
+		"kms:DescribeKey", "kms:GetKeyPolicy", "kms:GetKeyRotationStatus", "kms:ListResourceTags", "kms:TagResource",
+		"kms:UntagResource", "kms:PutKeyPolicy", "kms:EnableKeyRotation", "kms:UpdateKeyDescription", "kms:EnableKey",
+	}
+	// An alias write is authorized twice: on the alias and on its key.
+	aliasWrites = values{"kms:CreateAlias", "kms:UpdateAlias"}
+)
+
+func deployerKMS(s names.Scope) policy.Document {
+	onKeys := slices.Concat(keyAdministration, aliasWrites)
+	return policy.New(
+		// A key has no ARN before it exists, and tagging at creation needs TagResource.
+		statement{
+			Sid: "CreateOwnKeys", Effect: allow, Action: values{"kms:CreateKey", "kms:TagResource"}, Resource: everything,
+			Condition: is(requestTag, own),
+		},
+		statement{Sid: "AdministerOwnKeys", Effect: allow, Action: onKeys, Resource: anyKey(s), Condition: is(resourceTag, own)},
+		statement{
+			Sid: "NameOwnKeys", Effect: allow, Action: aliasWrites,
+			Resource: values{s.Regional("kms", "*", "alias/"+s.Stem(own)), s.Regional("kms", "*", "alias/"+s.Stem(own)+"-*")},
+		},
+		statement{Sid: "FindAliases", Effect: allow, Action: values{"kms:ListAliases"}, Resource: everything},
+		// No using, granting, disabling or deleting, whatever a key's policy says.
+		statement{Sid: "OnlyKeyAdministration", Effect: deny, NotAction: onKeys, Resource: anyKey(s)},
+		neverOthersKeys(),
+		statement{
+			Sid: "NeverLockOutAKey", Effect: deny, Action: values{"kms:CreateKey", "kms:PutKeyPolicy"}, Resource: everything,
+			Condition: conditions{"Bool": {"kms:BypassPolicyLockoutSafetyCheck": {"true"}}},
+		},
+	)
+}
+
+func ownRoles(s names.Scope) values {
+	// Role names are unique across paths, so the name carries the project too.
+	return values{s.RoleARN(names.WorkloadPath + own + "/" + s.Stem(own) + "-*")}
+}
+
+func deployerIAM(s names.Scope, eks bool) policy.Document {
+	bounded := values{
+		"iam:CreateRole", "iam:PutRolePermissionsBoundary", "iam:UpdateAssumeRolePolicy", "iam:UpdateRole",
+		"iam:UpdateRoleDescription", "iam:PutRolePolicy", "iam:DeleteRolePolicy", "iam:DeleteRole",
+	}
+	// IAM gives these no iam:PermissionsBoundary key to test.
+	unbounded := values{
+		"iam:GetRole", "iam:GetRolePolicy", "iam:ListRolePolicies", "iam:ListAttachedRolePolicies",
+		"iam:ListInstanceProfilesForRole", "iam:ListRoleTags", "iam:TagRole", "iam:UntagRole",
+	}
+	services := slices.Concat(values{"s3:*", "kms:*", "sts:GetCallerIdentity"}, bounded, unbounded)
+	if eks {
+		services = append(services, "eks:*", "iam:PassRole")
+	}
+	boundary := keys{"iam:PermissionsBoundary": {s.PolicyARN(s.Boundary())}}
+	// IAM authorizes a read of a missing role against its name with no path,
+	// and Crossplane creates a role only after reading that it is missing.
+	missingRoles := values{s.RoleARN(s.Stem(own) + "-*")}
+
+	return policy.New(
+		statement{Sid: "BuildBoundedRoles", Effect: allow, Action: bounded, Resource: ownRoles(s), Condition: conditions{"StringEquals": boundary}},
+		statement{Sid: "ReadAndTagOwnRoles", Effect: allow, Action: unbounded, Resource: ownRoles(s)},
+		statement{Sid: "SeeThatARoleIsMissing", Effect: allow, Action: values{"iam:GetRole", "iam:GetRolePolicy"}, Resource: missingRoles},
+		statement{Sid: "OnlyOwnRoles", Effect: deny, Action: values{"iam:*"}, NotResource: slices.Concat(ownRoles(s), missingRoles)},
+		// A * crosses slashes, so a deeper path could carry any name.
+		statement{Sid: "NoDeeperPaths", Effect: deny, Action: values{"iam:CreateRole"}, Resource: values{s.RoleARN(names.WorkloadPath + "*/*/*")}},
+		statement{
+			Sid: "OnlyWithTheBoundary", Effect: deny, Action: values{"iam:CreateRole", "iam:PutRolePermissionsBoundary"}, Resource: everything,
+			Condition: conditions{"StringNotEquals": boundary},
+		},
+		// No assuming a role, removing a boundary or using another service.
+		statement{Sid: "NothingElse", Effect: deny, NotAction: services, Resource: everything},
+		statement{
+			Sid: "AlwaysTagTheProject", Effect: deny, Action: values{"iam:CreateRole", "kms:CreateKey"}, Resource: everything,
+			Condition: conditions{"Null": {requestTag: {"true"}}},
+		},
+		statement{Sid: "NeverTagForOthers", Effect: deny, Action: everything, Resource: everything, Condition: differs(requestTag, own)},
+		// Exact keys, because conditions can't tell project from Project.
+		statement{
+			Sid: "OnlyKnownTags", Effect: deny, Action: everything, Resource: everything,
+			Condition: conditions{"ForAnyValue:StringNotLike": {"aws:TagKeys": {names.ProjectTag, "crossplane-*"}}},
+		},
+		statement{
+			Sid: "NeverDropTheProjectTag", Effect: deny, Resource: everything,
+			Action:    values{"iam:UntagRole", "kms:UntagResource", "s3:UntagResource", "eks:UntagResource"},
+			Condition: conditions{"ForAnyValue:StringEqualsIgnoreCase": {"aws:TagKeys": {names.ProjectTag}}},
+		},
+		// All of the above rests on the caller's tag, so tie it to the role's name.
+		statement{
+			Sid: "OnlyAsTheProjectsDeployer", Effect: deny, Action: everything, Resource: everything,
+			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {s.DeployerARN(own)}}},
+		},
+	)
+}
+
+func deployerEKS(s names.Scope, clusters values) policy.Document {
+	associations := values{s.Regional("eks", "*", "podidentityassociation/*")}
+	manage := values{"eks:UpdatePodIdentityAssociation", "eks:DeletePodIdentityAssociation", "eks:TagResource", "eks:UntagResource"}
+	return policy.New(
+		statement{
+			Sid: "CreateOwnAssociations", Effect: allow, Action: values{"eks:CreatePodIdentityAssociation", "eks:TagResource"},
+			Resource: slices.Concat(clusters, associations), Condition: is(requestTag, own),
+		},
+		// Before creating, the provider describes a placeholder id, which has no tags.
+		statement{Sid: "DescribeAssociations", Effect: allow, Action: values{"eks:DescribePodIdentityAssociation"}, Resource: associations},
+		statement{Sid: "ManageOwnAssociations", Effect: allow, Action: manage, Resource: associations, Condition: is(resourceTag, own)},
+		statement{Sid: "NeverOthersAssociations", Effect: deny, Action: manage, Resource: associations, Condition: differs(resourceTag, own)},
+		statement{
+			Sid: "PassOwnRolesToPods", Effect: allow, Action: values{"iam:PassRole"}, Resource: ownRoles(s),
+			Condition: is("iam:PassedToService", names.PodIdentityService),
+		},
+	)
+}

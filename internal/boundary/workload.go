@@ -1,0 +1,76 @@
+package boundary
+
+import (
+	"fmt"
+	"slices"
+
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+var (
+	objectUse = values{
+		"s3:GetObject", "s3:GetObjectVersion", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload",
+		"s3:ListMultipartUploadParts", "s3:ListBucket", "s3:ListBucketVersions", "s3:GetBucketLocation",
+	}
+	// An upload in parts needs Decrypt too.
+	keyUse = values{"kms:GenerateDataKey", "kms:Decrypt"}
+)
+
+// Workload returns the permissions boundary: the most that a role made by a
+// deployer can do, whatever its own policies say.
+func Workload(s names.Scope, clusters []Cluster) policy.Document {
+	data := append(ownBuckets(s), s.S3(s.Stem(own)+"/*"))
+	return policy.New(slices.Concat([]statement{
+		{Sid: "UseOwnObjects", Effect: allow, Action: objectUse, Resource: data},
+		{Sid: "UseOwnKeys", Effect: allow, Action: keyUse, Resource: anyKey(s), Condition: is(resourceTag, own)},
+		{Sid: "NeverBuild", Effect: deny, NotAction: slices.Concat(objectUse, keyUse, values{"sts:GetCallerIdentity"}), Resource: everything},
+		{Sid: "OnlyOwnBuckets", Effect: deny, Action: values{"s3:*"}, NotResource: data},
+		onlyThisAccount(s),
+		neverOthersKeys(),
+		{
+			Sid: "KeysOnlyThroughS3", Effect: deny, Action: values{"kms:*"}, Resource: everything,
+			Condition: conditions{"StringNotLike": {"kms:ViaService": {"s3.*"}}},
+		},
+		// A session tag overrides the role's, and a deployer can allow session
+		// tags. A role's path can't be overridden.
+		{
+			Sid: "NoForgedProjectTag", Effect: deny, Action: everything, Resource: everything,
+			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {s.RoleARN(names.WorkloadPath + own + "/*")}}},
+		},
+	}, onlyFromApps(s, clusters))...)
+}
+
+// onlyFromApps makes up for trust policies, which a deployer writes and IAM
+// can't limit: a session reaches data only if it began in one of our clusters,
+// and not as Crossplane. KMS is left out, since it isn't documented that these
+// keys survive S3's onward call.
+func onlyFromApps(s names.Scope, clusters []Cluster) []statement {
+	var providers values
+	var notCrossplane []statement
+	for _, c := range clusters {
+		if c.EKS != "" {
+			continue
+		}
+		for _, issuer := range c.Issuers {
+			// AWS documents the ARN; live sessions have been seen to carry the bare issuer.
+			providers = append(providers, s.ProviderARN(issuer), names.IssuerKey(issuer))
+			notCrossplane = append(notCrossplane, statement{
+				Sid: fmt.Sprint("NeverCrossplane", len(notCrossplane)+1), Effect: deny, Action: values{"s3:*"}, Resource: everything,
+				Condition: conditions{"StringLike": {names.IssuerKey(issuer) + ":sub": {names.Subject(c.Namespace, "*")}}},
+			})
+		}
+	}
+	foreign := keys{}
+	if len(providers) > 0 {
+		foreign["aws:FederatedProvider"] = providers
+	}
+	if eks := eksClusters(clusters); len(eks) > 0 {
+		foreign["aws:PrincipalTag/eks-cluster-arn"] = eks
+	}
+	ours := statement{Sid: "OnlyFromOurClusters", Effect: deny, Action: values{"s3:*"}, Resource: everything}
+	if len(foreign) > 0 {
+		ours.Condition = conditions{"StringNotEquals": foreign}
+	}
+	return append([]statement{ours}, notCrossplane...)
+}

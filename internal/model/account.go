@@ -1,0 +1,111 @@
+package model
+
+import (
+	"strings"
+
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Account is the anchors that one account should hold.
+type Account struct {
+	Name      string
+	Scope     names.Scope
+	Region    string
+	Retired   bool
+	Providers []OIDCProvider
+	Policies  []Policy
+	Roles     []Role
+}
+
+// Tags are an AWS resource's tags.
+type Tags map[string]string
+
+// OIDCProvider lets AWS trust one issuer's tokens.
+type OIDCProvider struct {
+	URL, ARN    string
+	Purpose     string // whose issuer it is
+	Thumbprints []string // empty leaves them to AWS
+	Tags        Tags
+}
+
+// Policy is a managed policy on the anchors' path.
+type Policy struct {
+	Name, ARN string
+	Document  policy.Document
+	Tags      Tags
+}
+
+// Role is a role with managed policies only, and no boundary of its own.
+type Role struct {
+	Name, Path, ARN string
+	Trust           policy.Document
+	Policies        []string // ARNs
+	SessionSeconds  int
+	Tags            Tags
+}
+
+const sessionSeconds = 3600
+
+// Account works out an account's anchors. A retired account has none.
+func (p *Platform) Account(name string, facts Facts) Account {
+	entry := p.Config.Accounts[name]
+	a := Account{Name: name, Scope: p.Scope(name, facts), Region: entry.Region, Retired: entry.Retired}
+	if a.Retired {
+		return a
+	}
+
+	var clusters []boundary.Cluster
+	servedBy := map[string][]boundary.Cluster{}
+	for _, cluster := range p.clusters[name] {
+		if p.Config.Clusters[cluster].Retired {
+			continue
+		}
+		id := p.identity(cluster, facts)
+		clusters = append(clusters, id)
+		for _, issuer := range id.Issuers {
+			a.addProvider(issuer, "cluster "+cluster, p.Config.Clusters[cluster].Thumbprints)
+		}
+		for _, project := range p.served(cluster) {
+			servedBy[project] = append(servedBy[project], id)
+		}
+	}
+
+	a.addPolicy(a.Scope.Boundary(), boundary.Workload(a.Scope, clusters))
+	var deployerPolicy []string
+	families := boundary.Deployer(a.Scope, clusters)
+	for _, family := range config.Names(families) {
+		deployerPolicy = append(deployerPolicy, a.addPolicy(a.Scope.DeployerPolicy(family), families[family]))
+	}
+	for _, project := range config.Names(servedBy) {
+		role := a.newRole(names.AnchorPath, a.Scope.DeployerRole(project), boundary.DeployerTrust(a.Scope, servedBy[project]), deployerPolicy...)
+		role.Tags[names.ProjectTag] = project
+		a.Roles = append(a.Roles, role)
+	}
+	return a
+}
+
+func (a *Account) ownerTags() Tags { return Tags{names.OwnerTag: a.Scope.Prefix} }
+
+func (a *Account) addProvider(issuer, purpose string, thumbprints []string) {
+	provider := OIDCProvider{URL: issuer, ARN: a.Scope.ProviderARN(issuer), Purpose: purpose, Tags: a.ownerTags()}
+	for _, thumbprint := range thumbprints {
+		provider.Thumbprints = append(provider.Thumbprints, strings.ToLower(thumbprint))
+	}
+	a.Providers = append(a.Providers, provider)
+}
+
+func (a *Account) addPolicy(name string, document policy.Document) (arn string) {
+	arn = a.Scope.PolicyARN(name)
+	a.Policies = append(a.Policies, Policy{Name: name, ARN: arn, Document: document, Tags: a.ownerTags()})
+	return arn
+}
+
+func (a *Account) newRole(path, name string, trust policy.Document, policies ...string) Role {
+	return Role{
+		Name: name, Path: path, ARN: a.Scope.RoleARN(path + name),
+		Trust: trust, Policies: policies, SessionSeconds: sessionSeconds, Tags: a.ownerTags(),
+	}
+}

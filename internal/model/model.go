@@ -1,0 +1,92 @@
+// Package model turns a config, and the few facts that only AWS knows, into
+// everything that should exist. Every command works from it. It does no I/O.
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+)
+
+// Unknown marks, in offline output, a value that only AWS knows.
+const Unknown = "UNKNOWN"
+
+// Facts are what AWS has said about one account. What is missing gets a
+// placeholder of the real value's length, so that size checks hold offline.
+type Facts struct {
+	ID         string
+	EKSIssuers map[string]string // by the cluster's entry
+}
+
+// Platform is a config, indexed so that each account is cheap to work out.
+type Platform struct {
+	Config   *config.Config
+	clusters map[string][]string
+}
+
+// New indexes a config.
+func New(cfg *config.Config) *Platform {
+	p := &Platform{Config: cfg, clusters: map[string][]string{}}
+	for _, name := range config.Names(cfg.Clusters) {
+		account := cfg.Clusters[name].Account
+		p.clusters[account] = append(p.clusters[account], name)
+	}
+	return p
+}
+
+// ClustersOf names an account's clusters, retired ones too, in order.
+func (p *Platform) ClustersOf(account string) []string { return p.clusters[account] }
+
+// Scope returns the platform's place in an account.
+func (p *Platform) Scope(account string, facts Facts) names.Scope {
+	var id string
+	if a := p.Config.Accounts[account]; a != nil {
+		id = a.ID
+	}
+	return names.Scope{
+		Partition: config.Partition(p.Config.Region),
+		Account:   cmp.Or(id, facts.ID, Unknown+"-ACCT"),
+		Prefix:    p.Config.Prefix,
+	}
+}
+
+// identity returns a cluster as the policies see it.
+func (p *Platform) identity(name string, facts Facts) boundary.Cluster {
+	c := p.Config.Clusters[name]
+	region := p.Config.Accounts[c.Account].Region
+	issuer := cmp.Or(c.Issuer, facts.EKSIssuers[name])
+	if issuer == "" {
+		position := slices.Index(p.clusters[c.Account], name)
+		issuer = fmt.Sprintf("https://oidc.eks.%s.%s/id/%s%0*d", region, dnsSuffix(region), Unknown, 32-len(Unknown), position)
+	}
+	id := boundary.Cluster{Issuers: []string{issuer}, Namespace: c.Crossplane.Namespace}
+	for _, additional := range c.AdditionalIssuers {
+		if additional != issuer {
+			id.Issuers = append(id.Issuers, additional)
+		}
+	}
+	if c.EKS != "" {
+		id.EKS = p.Scope(c.Account, facts).Regional("eks", region, "cluster/"+c.EKS)
+	}
+	return id
+}
+
+// served returns the projects that a cluster serves, sorted.
+func (p *Platform) served(cluster string) []string {
+	c := p.Config.Clusters[cluster]
+	return slices.DeleteFunc(slices.Sorted(slices.Values(c.Projects)), func(name string) bool {
+		project := p.Config.Projects[name]
+		return c.Retired || project == nil || project.Retired
+	})
+}
+
+func dnsSuffix(region string) string {
+	if config.Partition(region) == "aws-cn" {
+		return "amazonaws.com.cn"
+	}
+	return "amazonaws.com"
+}

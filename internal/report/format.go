@@ -1,0 +1,102 @@
+package report
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+	"unicode"
+)
+
+// Format is a way to print a report.
+type Format string
+
+// The formats.
+const (
+	Text     Format = "text"
+	JSON     Format = "json"
+	Markdown Format = "markdown"
+)
+
+// Formats lists them.
+var Formats = []Format{Text, JSON, Markdown}
+
+// Printer prints reports.
+type Printer struct {
+	Format Format
+	Color  bool
+}
+
+// Print writes a report to w.
+func (p Printer) Print(w io.Writer, r Report) error {
+	var buf bytes.Buffer
+	switch p.Format {
+	case JSON:
+		enc := json.NewEncoder(&buf)
+		enc.SetIndent("", "  ")
+		enc.SetEscapeHTML(false)
+		if err := enc.Encode(r); err != nil {
+			return err
+		}
+	case Markdown:
+		writeMarkdown(&buf, r)
+	default:
+		p.writeText(&buf, r)
+	}
+	_, err := buf.WriteTo(w)
+	return err
+}
+
+// Summary counts targets and changes, in one line.
+func (r Report) Summary() string {
+	statuses, pending, applied := map[Status]int{}, map[Action]map[string]bool{}, map[Action]map[string]bool{}
+	for _, t := range r.Targets {
+		statuses[t.Status]++
+		for _, f := range t.Findings {
+			tally := pending
+			if f.Applied {
+				tally = applied
+			}
+			if tally[f.Action] == nil {
+				tally[f.Action] = map[string]bool{}
+			}
+			tally[f.Action][t.String()+" "+f.Resource] = true
+		}
+	}
+	summary := fmt.Sprintf("Targets: %d ok, %d differ, %d failed, %d skipped.", statuses[OK], statuses[Differs], statuses[Error], statuses[Skipped])
+	c, u, d := len(applied[Create]), len(applied[Update]), len(applied[Delete])
+	if c+u+d > 0 {
+		summary += fmt.Sprintf(" Applied: %d created, %d updated, %d deleted.", c, u, d)
+	}
+	switch toCreate, toUpdate, toDelete := len(pending[Create]), len(pending[Update]), len(pending[Delete]); {
+	case toCreate+toUpdate+toDelete > 0:
+		summary += fmt.Sprintf(" Changes: %d to create, %d to update, %d to delete.", toCreate, toUpdate, toDelete)
+	case c+u+d == 0 && !r.Failed():
+		summary += " No changes."
+	}
+	return summary
+}
+
+var signs = map[Action]string{Create: "+", Update: "~", Delete: "-", "": "!"}
+
+func (f Finding) sentence() string {
+	if f.Removes != "" && !f.Applied {
+		return f.Message + " (needs --allow-destroy=" + f.Removes + ")"
+	}
+	return f.Message
+}
+
+// printable keeps text from AWS or a cluster from steering a terminal.
+func printable(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r != '\n' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+			return ' '
+		}
+		return r
+	}, s)
+}
+
+func indented(s, margin string) string {
+	return strings.ReplaceAll(printable(strings.TrimSpace(s)), "\n", "\n"+margin)
+}
