@@ -1,0 +1,66 @@
+package access
+
+import (
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/ratelimit"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
+	"github.com/aws/smithy-go"
+)
+
+func httpClient() *awshttp.BuildableClient {
+	return awshttp.NewBuildableClient().WithTimeout(2 * time.Minute).WithTransportOptions(func(t *http.Transport) {
+		t.MaxIdleConnsPerHost = 64
+	})
+}
+
+// shared keeps the SDK from cloning the transport for each service client,
+// which would cost every account its own handshakes and idle connections.
+func shared(client aws.HTTPClient) aws.HTTPClient {
+	if buildable, ok := client.(*awshttp.BuildableClient); ok {
+		return buildable.Freeze()
+	}
+	return client
+}
+
+// busyCodes say "later", as a throttle does.
+var busyCodes = []string{"ConcurrentModification", "ConcurrentModificationException", "OperationAborted", "ConditionalRequestConflict"}
+
+const (
+	attemptsWhenBusy = 14 // about a minute in all
+	attemptsOnFault  = 4
+	longestBackoff   = 10 * time.Second
+)
+
+// newRetryer outlasts a throttle, and gives up soon on a fault. The SDK's retry
+// budget is off: it fails a large scan just when AWS asks it to slow down.
+func newRetryer() aws.Retryer {
+	return retry.AddWithErrorCodes(retry.NewStandard(func(o *retry.StandardOptions) {
+		o.MaxAttempts, o.RateLimiter, o.Backoff = attemptsWhenBusy, ratelimit.None, retry.BackoffDelayerFunc(backoff)
+	}), busyCodes...)
+}
+
+func backoff(attempt int, err error) (time.Duration, error) {
+	if attempt >= attemptsOnFault && !IsBusy(err) {
+		return 0, err
+	}
+	ceiling := min(longestBackoff, 100*time.Millisecond<<min(attempt, attemptsWhenBusy))
+	return ceiling/2 + rand.N(ceiling/2), nil
+}
+
+// IsBusy reports whether AWS turned a call away, without acting, for now.
+func IsBusy(err error) bool {
+	return HasCode(err, busyCodes...) || retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err).Bool()
+}
+
+// HasCode reports whether AWS answered with one of these error codes.
+func HasCode(err error, codes ...string) bool {
+	apiErr, ok := errors.AsType[smithy.APIError](err)
+	return ok && slices.Contains(codes, apiErr.ErrorCode())
+}

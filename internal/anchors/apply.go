@@ -1,0 +1,173 @@
+package anchors
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"refplat.org/bootstrap/internal/access"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/tf"
+)
+
+// Job changes one account.
+type Job struct {
+	Want    model.Account
+	Session *access.Session
+	Task    *report.Task
+	// Approve sees each fresh difference before anything is written, and stops
+	// the job by returning an error.
+	Approve func(report.Findings) error
+}
+
+// settleTime bounds the wait for IAM, whose reads lag behind its writes.
+const settleTime = time.Minute
+
+func (j Job) review(ctx context.Context) (*Snapshot, report.Findings, error) {
+	got, err := Observe(ctx, j.Session.AWS, j.Want)
+	if err != nil {
+		return nil, nil, err
+	}
+	findings := Compare(j.Want, got)
+	return got, findings, j.Approve(findings)
+}
+
+// Build creates and updates anchors, through Terraform. It deletes nothing.
+func (j Job) Build(ctx context.Context, engine *tf.Engine, backend tf.Backend) error {
+	got, _, err := j.review(ctx)
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "bootstrap-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	files, err := rootFiles(newVariables(j.Want, j.Session.Route, got), backend)
+	if err != nil {
+		return err
+	}
+	for name, data := range files {
+		if err := os.WriteFile(filepath.Join(dir, name), data, 0o600); err != nil {
+			return err
+		}
+	}
+
+	j.Task.Stepf("planning with %s", engine)
+	root, err := engine.Init(ctx, dir, nil)
+	if err != nil {
+		return err
+	}
+	changes, err := plan(ctx, root)
+	if err != nil {
+		return err
+	}
+	// Terraform read the account later than we did. If our difference is still
+	// the approved one, its updates are those, or change only a spelling.
+	got, findings, err := j.review(ctx)
+	if err != nil {
+		return err
+	}
+	if err := checkPlan(j.Want, changes, findings); err != nil {
+		return err
+	}
+
+	j.Task.Stepf("applying with %s", engine)
+	if err := root.Apply(ctx); err != nil {
+		return err
+	}
+	if err := j.addAudiences(ctx, got); err != nil {
+		return err
+	}
+	return j.settle(ctx, report.Create, report.Update)
+}
+
+// plan returns a plan that destroys nothing. State is a cache, so whatever
+// Terraform would destroy is dropped from it instead: if still wanted, as after
+// a create that failed halfway, it is imported again; if not, Remove deletes it.
+func plan(ctx context.Context, root *tf.Root) ([]tf.Change, error) {
+	changes, err := root.Plan(ctx)
+	if err != nil || !slices.ContainsFunc(changes, destroys) {
+		return changes, err
+	}
+	for _, change := range changes {
+		if destroys(change) {
+			if err := root.Forget(ctx, change.Resource.Address); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return root.Plan(ctx)
+}
+
+func destroys(c tf.Change) bool { return c.Action == "delete" || c.Action == "replace" }
+
+// checkPlan refuses a Terraform plan that goes beyond our own difference.
+func checkPlan(want model.Account, changes []tf.Change, findings report.Findings) error {
+	missing := map[string]bool{}
+	for _, f := range findings {
+		missing[f.Resource] = missing[f.Resource] || f.Action == report.Create
+	}
+	arns := map[[2]string]string{}
+	for _, p := range want.Providers {
+		arns[[2]string{"aws_iam_openid_connect_provider", p.URL}] = p.ARN
+	}
+	for _, p := range want.Policies {
+		arns[[2]string{"aws_iam_policy", p.Name}] = p.ARN
+	}
+	for _, r := range want.Roles {
+		arns[[2]string{"aws_iam_role", r.Name}] = r.ARN
+	}
+	for _, c := range changes {
+		arn, isAnchor := arns[[2]string{c.Resource.Type, c.Resource.Key}]
+		if destroys(c) || c.Action == "create" && isAnchor && !missing[arn] {
+			return fmt.Errorf("terraform would %s %s, which is not in bootstrap's plan; nothing was changed, so run again", c.Action, c.Resource.Address)
+		}
+	}
+	return nil
+}
+
+// addAudiences lets us use OIDC providers that someone else made. They stay out
+// of Terraform, which would own all of their audiences.
+func (j Job) addAudiences(ctx context.Context, got *Snapshot) error {
+	for _, p := range j.Want.Providers {
+		found, exists := got.providers[p.ARN]
+		if !exists || owns(j.Want, found.tags) || slices.Contains(found.audiences, names.Audience) {
+			continue
+		}
+		_, err := iam.NewFromConfig(j.Session.AWS).AddClientIDToOpenIDConnectProvider(ctx,
+			&iam.AddClientIDToOpenIDConnectProviderInput{OpenIDConnectProviderArn: &p.ARN, ClientID: new(names.Audience)})
+		if err != nil {
+			return fmt.Errorf("add an audience to %s: %w", p.ARN, err)
+		}
+	}
+	return nil
+}
+
+// settle waits until a fresh read needs none of these actions.
+func (j Job) settle(ctx context.Context, actions ...report.Action) error {
+	return poll.Within(ctx, settleTime, 4*time.Second, func(ctx context.Context) error {
+		got, err := Observe(ctx, j.Session.AWS, j.Want)
+		if err != nil && !access.HasCode(err, "NoSuchEntity") {
+			return err
+		}
+		if err != nil {
+			return poll.NotYetf("%w", err)
+		}
+		for _, f := range Compare(j.Want, got) {
+			if slices.Contains(actions, f.Action) {
+				j.Task.Stepf("waiting for IAM to show the changes")
+				return poll.NotYetf("%s still differs: %s", f.Resource, f.Message)
+			}
+		}
+		return nil
+	})
+}

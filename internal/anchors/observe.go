@@ -1,0 +1,215 @@
+// Package anchors observes one account's trust anchors, compares them with the
+// model and applies the difference.
+package anchors
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"github.com/aws/aws-sdk-go-v2/service/iam/types"
+
+	"refplat.org/bootstrap/internal/access"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Snapshot is what an account holds. IAM's names ignore case and path, so roles
+// and policies are keyed by their names in lower case.
+type Snapshot struct {
+	providers map[string]provider // by ARN
+	policies  map[string]managedPolicy
+	roles     map[string]role
+	holders   map[string][]string // a policy's ARN to the roles, users and groups that it is attached to
+}
+
+type provider struct {
+	arn                    string
+	audiences, thumbprints []string
+	tags                   model.Tags
+}
+
+type managedPolicy struct {
+	name, path, arn string
+	document        document
+	tags            model.Tags // read only on the anchors' path
+}
+
+type role struct {
+	name, path, arn  string
+	trust            document
+	attached, inline []string
+	boundary         string
+	sessionSeconds   int // zero if not read
+	tags             model.Tags
+}
+
+// document is a policy as IAM returns it. Most of an account's are never parsed.
+type document string
+
+func (d document) parse() (policy.Document, error) { return policy.ParseEncoded(string(d)) }
+
+const pageSize int32 = 1000
+
+// Observe reads an account in bulk: the number of calls doesn't depend on the
+// number of projects, paging aside.
+func Observe(ctx context.Context, cfg aws.Config, want model.Account) (*Snapshot, error) {
+	client := iam.NewFromConfig(cfg)
+	s := &Snapshot{
+		providers: map[string]provider{}, policies: map[string]managedPolicy{},
+		roles: map[string]role{}, holders: map[string][]string{},
+	}
+	for _, read := range []func(context.Context, *iam.Client, model.Account) error{s.readDetails, s.readSessions, s.readPolicyTags, s.readProviders} {
+		if err := read(ctx, client, want); err != nil {
+			return nil, fmt.Errorf("read IAM: %w", err)
+		}
+	}
+	return s, nil
+}
+
+func (s *Snapshot) readDetails(ctx context.Context, client *iam.Client, _ model.Account) error {
+	pages := iam.NewGetAccountAuthorizationDetailsPaginator(client, &iam.GetAccountAuthorizationDetailsInput{
+		Filter:   []types.EntityType{types.EntityTypeRole, types.EntityTypeUser, types.EntityTypeGroup, types.EntityTypeLocalManagedPolicy},
+		MaxItems: new(pageSize),
+	})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return err
+		}
+		for _, r := range page.RoleDetailList {
+			s.addRole(r)
+		}
+		for _, p := range page.Policies {
+			s.addPolicy(p)
+		}
+		for _, u := range page.UserDetailList {
+			s.addHolder(u.Arn, u.AttachedManagedPolicies)
+		}
+		for _, g := range page.GroupDetailList {
+			s.addHolder(g.Arn, g.AttachedManagedPolicies)
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) addRole(detail types.RoleDetail) {
+	r := role{
+		name: aws.ToString(detail.RoleName), path: aws.ToString(detail.Path), arn: aws.ToString(detail.Arn),
+		trust: document(aws.ToString(detail.AssumeRolePolicyDocument)), tags: tagsOf(detail.Tags),
+		attached: s.addHolder(detail.Arn, detail.AttachedManagedPolicies),
+	}
+	for _, p := range detail.RolePolicyList {
+		r.inline = append(r.inline, aws.ToString(p.PolicyName))
+	}
+	if detail.PermissionsBoundary != nil {
+		r.boundary = aws.ToString(detail.PermissionsBoundary.PermissionsBoundaryArn)
+	}
+	s.roles[strings.ToLower(r.name)] = r
+}
+
+func (s *Snapshot) addPolicy(detail types.ManagedPolicyDetail) {
+	p := managedPolicy{name: aws.ToString(detail.PolicyName), path: aws.ToString(detail.Path), arn: aws.ToString(detail.Arn)}
+	for _, v := range detail.PolicyVersionList {
+		if v.IsDefaultVersion {
+			p.document = document(aws.ToString(v.Document))
+		}
+	}
+	s.policies[strings.ToLower(p.name)] = p
+}
+
+func (s *Snapshot) addHolder(holder *string, attached []types.AttachedPolicy) (arns []string) {
+	for _, p := range attached {
+		arn := aws.ToString(p.PolicyArn)
+		arns, s.holders[arn] = append(arns, arn), append(s.holders[arn], aws.ToString(holder))
+	}
+	return arns
+}
+
+// readSessions adds the one setting of a role that the bulk read leaves out.
+func (s *Snapshot) readSessions(ctx context.Context, client *iam.Client, want model.Account) error {
+	pages := iam.NewListRolesPaginator(client, &iam.ListRolesInput{PathPrefix: new(names.AnchorPath), MaxItems: new(pageSize)})
+	for pages.HasMorePages() {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return err
+		}
+		for _, r := range page.Roles {
+			s.setSession(r)
+		}
+	}
+	for _, wanted := range want.Roles {
+		if r, ok := s.roles[strings.ToLower(wanted.Name)]; ok && r.path != names.AnchorPath {
+			out, err := client.GetRole(ctx, &iam.GetRoleInput{RoleName: &r.name})
+			if err != nil {
+				return err
+			}
+			s.setSession(*out.Role)
+		}
+	}
+	return nil
+}
+
+func (s *Snapshot) setSession(from types.Role) {
+	key := strings.ToLower(aws.ToString(from.RoleName))
+	if r, ok := s.roles[key]; ok {
+		r.sessionSeconds = int(aws.ToInt32(from.MaxSessionDuration))
+		s.roles[key] = r
+	}
+}
+
+func (s *Snapshot) readPolicyTags(ctx context.Context, client *iam.Client, _ model.Account) error {
+	for key, p := range s.policies {
+		if p.path != names.AnchorPath {
+			continue
+		}
+		var tags []types.Tag
+		for pages := iam.NewListPolicyTagsPaginator(client, &iam.ListPolicyTagsInput{PolicyArn: &p.arn}); pages.HasMorePages(); {
+			page, err := pages.NextPage(ctx)
+			if err != nil {
+				return err
+			}
+			tags = append(tags, page.Tags...)
+		}
+		p.tags = tagsOf(tags)
+		s.policies[key] = p
+	}
+	return nil
+}
+
+func (s *Snapshot) readProviders(ctx context.Context, client *iam.Client, _ model.Account) error {
+	list, err := client.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
+	if err != nil {
+		return err
+	}
+	for _, entry := range list.OpenIDConnectProviderList {
+		out, err := client.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: entry.Arn})
+		if access.HasCode(err, "NoSuchEntity") {
+			continue // It was deleted since the list was made.
+		}
+		if err != nil {
+			return err
+		}
+		arn := aws.ToString(entry.Arn)
+		s.providers[arn] = provider{
+			arn: arn, tags: tagsOf(out.Tags),
+			audiences: slices.Sorted(slices.Values(out.ClientIDList)), thumbprints: out.ThumbprintList,
+		}
+	}
+	return nil
+}
+
+func tagsOf(list []types.Tag) model.Tags {
+	tags := model.Tags{}
+	for _, t := range list {
+		// AWS's own tags can't be changed.
+		if key := aws.ToString(t.Key); !strings.HasPrefix(key, "aws:") {
+			tags[key] = aws.ToString(t.Value)
+		}
+	}
+	return tags
+}

@@ -1,0 +1,99 @@
+package anchors
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+
+	"refplat.org/bootstrap/internal/access"
+	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// Remove deletes the anchors that are no longer wanted. It uses the SDK, since
+// Terraform can delete only what its state holds, and state may have been lost.
+func (j Job) Remove(ctx context.Context) error {
+	got, findings, err := j.review(ctx)
+	if err != nil {
+		return err
+	}
+	if err := j.Approve(got.InUse(j.Want.Scope, findings)); err != nil {
+		return err
+	}
+	client := iam.NewFromConfig(j.Session.AWS)
+	// Roles first: they hold the policies and trust the providers.
+	for _, kind := range []string{"role/", "policy/", "oidc-provider/"} {
+		for _, f := range findings {
+			if f.Action != report.Delete || !strings.HasPrefix(f.Resource, j.Want.Scope.IAM(kind)) {
+				continue
+			}
+			j.Task.Stepf("deleting %s", f.Resource)
+			if err := deleteAnchor(ctx, client, got, kind, f.Resource); err != nil {
+				return fmt.Errorf("delete %s: %w", f.Resource, err)
+			}
+		}
+	}
+	return j.settle(ctx, report.Delete)
+}
+
+func deleteAnchor(ctx context.Context, client *iam.Client, got *Snapshot, kind, arn string) error {
+	return poll.Within(ctx, settleTime, 4*time.Second, func(ctx context.Context) error {
+		var err error
+		switch kind {
+		case "role/":
+			err = deleteRole(ctx, client, got.roles[strings.ToLower(arn[strings.LastIndex(arn, "/")+1:])])
+		case "policy/":
+			err = deletePolicy(ctx, client, arn)
+		default:
+			_, err = client.DeleteOpenIDConnectProvider(ctx, &iam.DeleteOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
+		}
+		if access.HasCode(err, "DeleteConflict") {
+			return poll.NotYetf("%w", err) // IAM may not have seen the detachment yet.
+		}
+		return unlessGone(err)
+	})
+}
+
+func deleteRole(ctx context.Context, client *iam.Client, r role) error {
+	for _, name := range r.inline {
+		if _, err := client.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &r.name, PolicyName: &name}); unlessGone(err) != nil {
+			return err
+		}
+	}
+	for _, arn := range r.attached {
+		if _, err := client.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &r.name, PolicyArn: &arn}); unlessGone(err) != nil {
+			return err
+		}
+	}
+	_, err := client.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &r.name})
+	return err
+}
+
+func deletePolicy(ctx context.Context, client *iam.Client, arn string) error {
+	for pages := iam.NewListPolicyVersionsPaginator(client, &iam.ListPolicyVersionsInput{PolicyArn: &arn}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return err
+		}
+		for _, v := range page.Versions {
+			if v.IsDefaultVersion {
+				continue
+			}
+			if _, err := client.DeletePolicyVersion(ctx, &iam.DeletePolicyVersionInput{PolicyArn: &arn, VersionId: v.VersionId}); unlessGone(err) != nil {
+				return err
+			}
+		}
+	}
+	_, err := client.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &arn})
+	return err
+}
+
+func unlessGone(err error) error {
+	if access.HasCode(err, "NoSuchEntity") {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,145 @@
+package tf
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-exec/tfexec"
+)
+
+// Root is an initialized root module.
+type Root struct {
+	tf *tfexec.Terraform
+}
+
+const planFile = "tfplan"
+
+// Init initializes the root in dir. Credentials reach Terraform only through
+// the environment: this process's, with env laid over it.
+func (e *Engine) Init(ctx context.Context, dir string, env map[string]string) (*Root, error) {
+	lock, err := os.ReadFile(filepath.Join(e.providers, lockFile))
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(filepath.Join(dir, lockFile), lock, 0o600); err != nil {
+		return nil, err
+	}
+	root, err := e.open(dir, env)
+	if err != nil {
+		return nil, err
+	}
+	if err := root.tf.Init(ctx, tfexec.PluginDir(e.pluginDir())); err != nil {
+		return nil, fmt.Errorf("terraform init: %w", err)
+	}
+	return root, nil
+}
+
+func (e *Engine) open(dir string, overlay map[string]string) (*Root, error) {
+	tf, err := tfexec.NewTerraform(dir, e.binary.path)
+	if err != nil {
+		return nil, err
+	}
+	env := map[string]string{}
+	for _, pair := range os.Environ() {
+		key, value, _ := strings.Cut(pair, "=")
+		env[key] = value
+	}
+	// Roots run side by side, so they must not share a data folder.
+	delete(env, "TF_DATA_DIR")
+	env["CHECKPOINT_DISABLE"] = "1"
+	// Terraform runs in another folder.
+	for _, key := range []string{"TF_CLI_CONFIG_FILE", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CA_BUNDLE"} {
+		if path, err := filepath.Abs(env[key]); err == nil && env[key] != "" && !strings.HasPrefix(env[key], "~") {
+			env[key] = path
+		}
+	}
+	maps.Copy(env, overlay)
+	// When interrupted, Terraform needs time to save its state and unlock it.
+	return &Root{tf}, errors.Join(tf.SetEnv(tfexec.CleanEnv(env)), tf.SetWaitDelay(2*time.Minute))
+}
+
+// Change is one step of a plan.
+type Change struct {
+	Resource struct {
+		Address string `json:"addr"`
+		Type    string `json:"resource_type"`
+		Key     string `json:"resource_key"`
+	} `json:"resource"`
+	Action string `json:"action"` // create, update, replace, delete, import, …
+}
+
+// Plan makes and saves a plan. It reads the changes from the plan's own output,
+// since `terraform show` would load the provider once more.
+func (r *Root) Plan(ctx context.Context) ([]Change, error) {
+	var out bytes.Buffer
+	_, err := r.tf.PlanJSON(ctx, &out, tfexec.Out(planFile))
+	return read("plan", out.Bytes(), err)
+}
+
+// Apply applies the saved plan.
+func (r *Root) Apply(ctx context.Context) error {
+	var out bytes.Buffer
+	err := r.tf.ApplyJSON(ctx, &out, tfexec.DirOrPlan(planFile))
+	_, err = read("apply", out.Bytes(), err)
+	return err
+}
+
+// Forget takes a resource out of the state, and leaves it in AWS.
+func (r *Root) Forget(ctx context.Context, address string) error {
+	// This command doesn't catch an interrupt, and would die holding the lock.
+	if err := r.tf.StateRm(context.WithoutCancel(ctx), address); err != nil {
+		return fmt.Errorf("terraform state rm %s: %w", address, err)
+	}
+	return nil
+}
+
+// message is a line of Terraform's machine-readable output.
+type message struct {
+	Type       string `json:"type"`
+	Change     Change `json:"change"`
+	Diagnostic struct {
+		Severity, Summary, Detail string
+	} `json:"diagnostic"`
+}
+
+const mostErrors = 5
+
+func read(command string, output []byte, runErr error) ([]Change, error) {
+	var changes []Change
+	var failures []string
+	summarized := false
+	for line := range bytes.Lines(output) {
+		var m message
+		switch err := json.Unmarshal(line, &m); {
+		case err != nil && m.Type == "planned_change":
+			return nil, fmt.Errorf("terraform %s: unreadable change: %w", command, err)
+		case m.Type == "planned_change":
+			changes = append(changes, m.Change)
+		case m.Type == "change_summary":
+			summarized = true
+		case m.Diagnostic.Severity == "error":
+			failures = append(failures, strings.TrimSpace(m.Diagnostic.Summary+"\n"+m.Diagnostic.Detail))
+		}
+	}
+	slices.Sort(failures)
+	failures = slices.Compact(failures)
+	switch {
+	case runErr != nil && len(failures) > 0:
+		return nil, fmt.Errorf("terraform %s: %s", command, strings.Join(failures[:min(len(failures), mostErrors)], "\n"))
+	case runErr != nil:
+		return nil, fmt.Errorf("terraform %s: %w", command, runErr)
+	case !summarized:
+		// Output that wasn't understood must not pass for an empty plan.
+		return nil, fmt.Errorf("terraform %s printed no summary of its changes", command)
+	}
+	return changes, nil
+}

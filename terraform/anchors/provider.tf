@@ -1,0 +1,14 @@
+provider "aws" {
+  region              = var.region
+  profile             = var.profile
+  allowed_account_ids = [var.account_id]
+
+  dynamic "assume_role" {
+    for_each = var.role_arn == null ? [] : [var.role_arn]
+
+    content {
+      role_arn     = assume_role.value
+      session_name = "bootstrap"
+    }
+  }
+}

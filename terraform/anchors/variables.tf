@@ -1,0 +1,63 @@
+variable "account_id" {
+  description = "The account to anchor. Credentials for any other are refused."
+  type        = string
+
+  validation {
+    condition     = can(regex("^[0-9]{12}$", var.account_id))
+    error_message = "The account's id is a placeholder. Put its id in platform.yaml and export again."
+  }
+}
+
+variable "region" {
+  description = "The region whose endpoints are called."
+  type        = string
+}
+
+variable "profile" {
+  description = "The AWS profile to start from, if not the default credentials."
+  type        = string
+  default     = null
+}
+
+variable "role_arn" {
+  description = "The role to assume, unless the credentials are the account's already."
+  type        = string
+  default     = null
+}
+
+variable "oidc_providers" {
+  description = "OIDC providers by issuer URL."
+  type = map(object({
+    audiences   = list(string)
+    thumbprints = optional(list(string))
+    tags        = map(string)
+    import_id   = optional(string)
+  }))
+
+  validation {
+    condition     = alltrue([for url in keys(var.oidc_providers) : !strcontains(url, "/id/UNKNOWN")])
+    error_message = "An EKS cluster's issuer is a placeholder. Give its issuer beside eks in platform.yaml and export again."
+  }
+}
+
+variable "policies" {
+  description = "Managed policies by name."
+  type = map(object({
+    path      = string
+    document  = string
+    tags      = map(string)
+    import_id = optional(string)
+  }))
+}
+
+variable "roles" {
+  description = "Roles by name. Each holds exactly the policies listed."
+  type = map(object({
+    path            = string
+    trust           = string
+    policy_arns     = list(string)
+    session_seconds = number
+    tags            = map(string)
+    import_id       = optional(string)
+  }))
+}
