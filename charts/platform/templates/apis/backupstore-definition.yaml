@@ -1,0 +1,126 @@
+{{- if and (eq .Values.stage "apis") (has "backupstore" .Values.apis) }}
+apiVersion: apiextensions.crossplane.io/v2
+kind: CompositeResourceDefinition
+metadata:
+  name: {{ printf "backupstores.%s" .Values.apiGroup | quote }}
+  {{- include "platform.metadata" . | nindent 2 }}
+spec:
+  group: {{ quote .Values.apiGroup }}
+  scope: Cluster
+  names: {kind: BackupStore, plural: backupstores}
+  enforcedCompositionRef:
+    name: backupstore-aws
+  defaultCompositionRevisionSelector:
+    matchLabels:
+      {{ .Values.apiGroup }}/channel: stable
+  versions:
+    - name: v1beta1
+      served: true
+      referenceable: true
+      additionalPrinterColumns:
+        - {name: Project, type: string, jsonPath: .spec.project}
+        - {name: Bucket, type: string, jsonPath: .status.bucketName}
+      schema:
+        openAPIV3Schema:
+          description: A private, versioned bucket with a key of its own and a role for each writer. The bucket and the key outlive the claim.
+          type: object
+          required: [spec]
+          x-kubernetes-validations:
+            - rule: self.metadata.name.matches("^[a-z0-9]+(-[a-z0-9]+)*$")
+              message: the name goes into the bucket's, so it takes lower-case letters and digits with single dashes between them
+          properties:
+            spec:
+              type: object
+              required: [project, retentionDays, writers]
+              x-kubernetes-validations:
+                - rule: has(self.lockDays) || !has(oldSelf.lockDays)
+                  message: S3 can't turn Object Lock off; lower lockDays to 1 instead
+                - rule: >-
+                    self.writers.all(a, self.writers.all(b, self.writers[a].prefix == self.writers[b].prefix ||
+                    !self.writers[a].prefix.startsWith(self.writers[b].prefix)))
+                  message: one writer's prefix lies inside another's, whose access and retention would cover it
+                - rule: >-
+                    self.writers.all(a, self.writers.all(b, self.writers[a].prefix != self.writers[b].prefix ||
+                    self.writers[a].?retentionDays.orValue(self.retentionDays) == self.writers[b].?retentionDays.orValue(self.retentionDays)))
+                  message: writers that share a prefix must have the same retention
+                {{- if .Values.constants.eksName }}
+                - rule: >-
+                    self.writers.all(a, self.writers.all(b, a == b ||
+                    self.writers[a].serviceAccount.name != self.writers[b].serviceAccount.name ||
+                    self.writers[a].serviceAccount.__namespace__ != self.writers[b].serviceAccount.__namespace__))
+                  message: Pod Identity gives a service account one role, so each writer needs its own
+                {{- end }}
+              properties:
+                project:
+                  description: The project that owns the store.
+                  type: string
+                  maxLength: 40
+                  pattern: ^[a-z][a-z0-9]*(-[a-z0-9]+)*$
+                  x-kubernetes-validations:
+                    - rule: self == oldSelf
+                      message: a store can't move to another project
+                retentionDays:
+                  description: Days until an object expires, and again until its old version is gone.
+                  type: integer
+                  minimum: 1
+                  maximum: 36500
+                lockDays:
+                  description: Days for which Object Lock, in governance mode, keeps each new version from deletion.
+                  type: integer
+                  minimum: 1
+                  maximum: 36500
+                keyId:
+                  description: The project's existing KMS key to take, as an earlier claim's status gave it.
+                  type: string
+                  pattern: ^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$
+                writers:
+                  description: The apps that use the store, by name. Each gets a role held to its prefix.
+                  type: object
+                  minProperties: 1
+                  maxProperties: 20
+                  x-kubernetes-validations:
+                    - rule: self.all(name, name.matches("^[a-z](-?[a-z0-9]){0,31}$"))
+                      message: a writer's name has up to 32 lower-case letters and digits, starting with a letter, with single dashes between them
+                  additionalProperties:
+                    type: object
+                    required: [prefix, access, serviceAccount]
+                    properties:
+                      prefix:
+                        description: The folder that the writer may use, ending in a slash.
+                        type: string
+                        maxLength: 128
+                        # No * ? or $, which mean something in a policy.
+                        pattern: ^([A-Za-z0-9_][A-Za-z0-9_.=-]*/)+$
+                      access:
+                        description: A write-only app can upload, and can't list, read or delete.
+                        type: string
+                        enum: [write-only, read-write]
+                      retentionDays:
+                        description: Overrides the store's retention for this prefix.
+                        type: integer
+                        minimum: 1
+                        maximum: 36500
+                      serviceAccount:
+                        description: The only identity that may take the writer's role.
+                        type: object
+                        required: [namespace, name]
+                        properties:
+                          namespace: {type: string, maxLength: 63, pattern: "^[a-z0-9]([-a-z0-9]*[a-z0-9])?$"}
+                          name: {type: string, maxLength: 63, pattern: "^[a-z0-9]([-.a-z0-9]*[a-z0-9])?$"}
+            status:
+              type: object
+              properties:
+                bucketName: {type: string}
+                region: {type: string}
+                keyId:
+                  description: Give this as spec.keyId to a recreated claim, so that it can read the old objects.
+                  type: string
+                keyArn: {type: string}
+                writers:
+                  type: object
+                  additionalProperties:
+                    type: object
+                    properties:
+                      roleArn: {type: string}
+                      url: {type: string}
+{{- end }}

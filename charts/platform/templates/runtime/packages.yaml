@@ -1,0 +1,19 @@
+{{- if eq .Values.stage "runtime" }}
+apiVersion: apiextensions.crossplane.io/v1alpha1
+kind: ManagedResourceActivationPolicy
+metadata:
+  name: bootstrap
+  {{- include "platform.metadata" . | nindent 2 }}
+spec:
+  activate: {{ toJson .Values.packages.kinds }}
+---
+{{ include "platform.provider" (list . "provider-family-aws") }}
+---
+apiVersion: pkg.crossplane.io/v1
+kind: Function
+metadata:
+  name: crossplane-contrib-function-go-templating
+  {{- include "platform.metadata" . | nindent 2 }}
+spec:
+  package: {{ include "platform.package" (list . "function-go-templating" .Values.packages.function) }}
+{{- end }}

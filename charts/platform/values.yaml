@@ -1,0 +1,36 @@
+# bootstrap works out every value from platform.yaml; `bootstrap export` writes
+# them for a cluster. The ones here only show their shape.
+
+# One of admission, runtime, providers, projects, apis; install them in that
+# order, in Crossplane's namespace.
+stage: runtime
+
+apiGroup: platform.refplat.org
+apis: [backupstore]
+
+# True where someone else runs Crossplane: the admission rules then leave their
+# Compositions and packages alone.
+shared: false
+
+packages:
+  registry: xpkg.crossplane.io
+  providerAWS: 2.6.0
+  function: 0.13.3
+  services: [s3]
+  kinds: [buckets.s3.aws.m.upbound.io]
+
+# What Compositions know of the cluster.
+constants:
+  prefix: example
+  partition: aws
+  accountId: "111122223333"
+  region: us-east-1
+  dnsSuffix: amazonaws.com
+  issuers: [oidc.example.com]
+  eksName: ""
+  eksArn: ""
+  boundaryArn: arn:aws:iam::111122223333:policy/deployer/boundary-example
+  breakGlass: [arn:aws:iam::111122223333:root]
+
+# Each has name, namespace, deployerArn and namespaces.
+projects: []

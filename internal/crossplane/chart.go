@@ -1,0 +1,149 @@
+package crossplane
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	"helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	"helm.sh/helm/v4/pkg/engine"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+
+	"refplat.org/bootstrap/charts"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+)
+
+// stageNames are in the order of installation. The admission rules come before
+// anything that they guard.
+var stageNames = []string{"admission", "runtime", "providers", "projects", "apis"}
+
+func releaseName(stage string) string { return "bootstrap-" + stage }
+
+// A stage is one release of our chart.
+type stage struct {
+	name     string
+	values   config.HelmValues
+	manifest string
+	objects  []object
+}
+
+// stageValues are what a release stores.
+type stageValues struct {
+	model.Values
+	Stage string `json:"stage"`
+}
+
+// loadChart returns a fresh copy, since Helm changes a chart as it installs it.
+func loadChart() (*chart.Chart, error) {
+	var files []*archive.BufferedFile
+	err := fs.WalkDir(charts.Files, "platform", func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := charts.Files.ReadFile(path)
+		files = append(files, &archive.BufferedFile{Name: strings.TrimPrefix(path, "platform/"), Data: data})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return loader.LoadFiles(files)
+}
+
+// render works out every stage offline. A retired cluster has none.
+func render(want model.Cluster) ([]stage, error) {
+	if want.Retired {
+		return nil, nil
+	}
+	ch, err := loadChart()
+	if err != nil {
+		return nil, err
+	}
+	stages := make([]stage, len(stageNames))
+	for i, name := range stageNames {
+		if stages[i], err = renderStage(ch, want, name); err != nil {
+			return nil, fmt.Errorf("render the chart's %s stage: %w", name, err)
+		}
+	}
+	return stages, nil
+}
+
+func renderStage(ch *chart.Chart, want model.Cluster, name string) (stage, error) {
+	s := stage{name: name}
+	if err := convert(stageValues{want.Values, name}, &s.values); err != nil {
+		return s, err
+	}
+	values, err := util.ToRenderValues(ch, s.values, common.ReleaseOptions{Name: releaseName(name), Namespace: want.Crossplane.Namespace}, nil)
+	if err != nil {
+		return s, err
+	}
+	files, err := engine.Render(ch, values)
+	if err != nil {
+		return s, err
+	}
+	for _, file := range config.Names(files) {
+		if body := strings.TrimSpace(files[file]); body != "" {
+			s.manifest += "---\n" + strings.TrimPrefix(body, "---\n") + "\n"
+		}
+	}
+	s.objects, err = parseManifest(s.manifest)
+	return s, err
+}
+
+// convert moves between typed values and Helm's untyped ones.
+func convert[From, To any](from From, to *To) error {
+	data, err := json.Marshal(from)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(data, to)
+}
+
+func parseManifest(manifest string) ([]object, error) {
+	var objects []object
+	for decoder := kyaml.NewYAMLToJSONDecoder(strings.NewReader(manifest)); ; {
+		var raw json.RawMessage
+		if err := decoder.Decode(&raw); errors.Is(err, io.EOF) {
+			return objects, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if len(raw) == 0 || bytes.Equal(raw, []byte("null")) {
+			continue
+		}
+		o := &unstructured.Unstructured{}
+		if err := o.UnmarshalJSON(raw); err != nil {
+			return nil, err
+		}
+		objects = append(objects, o)
+	}
+}
+
+// Manifests returns a cluster's files for an export: each stage's objects, in
+// order, and the values of Crossplane's chart and of ours.
+func Manifests(want model.Cluster) (map[string][]byte, error) {
+	stages, err := render(want)
+	if err != nil || len(stages) == 0 {
+		return nil, err
+	}
+	files := map[string][]byte{}
+	for i, s := range stages {
+		files[fmt.Sprintf("%d-%s.yaml", i+1, s.name)] = []byte(s.manifest)
+	}
+	if files["values/platform.yaml"], err = yaml.Marshal(want.Values); err != nil || want.Values.Shared {
+		return files, err
+	}
+	files["values/crossplane.yaml"], err = yaml.Marshal(coreValues(want.Crossplane))
+	return files, err
+}

@@ -1,0 +1,213 @@
+package crossplane
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"helm.sh/helm/v4/pkg/release/common"
+	release "helm.sh/helm/v4/pkg/release/v1"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/version"
+)
+
+// comparison is a cluster's difference from the model.
+type comparison struct {
+	report.Findings
+	*Cluster
+	stages   []stage
+	got      *snapshot
+	stale    map[string]bool // the releases that must be deployed
+	unwanted []object
+}
+
+// Plan returns what Apply would change, and whatever would make it refuse.
+func (c *Cluster) Plan(ctx context.Context) (report.Findings, error) {
+	d, err := c.compare(ctx, true)
+	if err != nil {
+		return nil, err
+	}
+	return d.Findings, nil
+}
+
+func (c *Cluster) compare(ctx context.Context, withReleases bool) (*comparison, error) {
+	d := &comparison{Cluster: c, stale: map[string]bool{}}
+	var err error
+	if d.stages, err = render(c.want); err != nil {
+		return nil, err
+	}
+	if d.got, err = c.observe(ctx, withReleases); err != nil {
+		return nil, err
+	}
+	if err := d.checkOwnership(); err != nil || withReleases && len(d.Findings) > 0 {
+		return d, err // The rest would describe changes that won't be made.
+	}
+	d.compareCore()
+	for _, s := range d.stages {
+		if err := d.compareStage(ctx, s); err != nil {
+			return nil, err
+		}
+	}
+	d.findUnwanted()
+	if withReleases {
+		err = d.checkInUse(ctx)
+	}
+	return d, err
+}
+
+func releaseID(name string) string { return "Release/" + name }
+
+// compareRelease reports a release that is absent or half done, and otherwise returns it.
+func (d *comparison) compareRelease(name, contents string) *release.Release {
+	switch r, read := d.got.releases[name]; {
+	case !read:
+	case r == nil || r.Info.Status == common.StatusUninstalled:
+		d.stale[name] = true
+		d.Addf(report.ReleaseMissing, report.Warning, report.Create, releaseID(name), "the Helm release of %s is not installed", contents)
+	case r.Info.Status != common.StatusDeployed:
+		d.stale[name] = true
+		d.Addf(report.ReleaseUnfinished, report.Warning, report.Update, releaseID(name), "the Helm release was left %s", r.Info.Status)
+	default:
+		return r
+	}
+	return nil
+}
+
+func (d *comparison) compareCore() {
+	x, got := d.want.Crossplane, d.got.core
+	if d.want.Retired {
+		return
+	}
+	if *x.Install {
+		if r := d.compareRelease(coreRelease, "Crossplane "+x.Versions.Crossplane); r != nil {
+			// Only the paths are shown: a user's values may hold secrets.
+			if changes := diffValues("", map[string]any(coreValues(x)), r.Config); len(changes) > 0 {
+				paths, _ := describe(changes)
+				d.stale[coreRelease] = true
+				d.Addf(report.ReleaseChanged, report.Warning, report.Update, releaseID(coreRelease), "the chart's values differ at %s", paths)
+			}
+		}
+		d.compareDeployment()
+	}
+	if got != nil && !d.stale[coreRelease] {
+		if why := got.unready(); why != "" {
+			d.Addf(report.NotReady, report.Warning, "", got.id(), "%s", why)
+		}
+	}
+}
+
+func (d *comparison) compareDeployment() {
+	switch got, pinned := d.got.core, d.want.Crossplane.Versions.Crossplane; {
+	case got == nil:
+		d.Addf(report.ObjectMissing, report.Warning, report.Create, "Deployment/"+d.namespace+"/crossplane", "does not exist")
+	case got.version() != pinned:
+		d.Addf(report.ObjectChanged, report.Warning, report.Update, got.id(), "runs Crossplane %s, and the config pins %s", got.version(), pinned)
+	case got.deployment.Spec.Replicas != nil && *got.deployment.Spec.Replicas == 0:
+		d.Addf(report.ObjectChanged, report.Warning, report.Update, got.id(), "is scaled to zero")
+	default:
+		return
+	}
+	d.stale[coreRelease] = true
+}
+
+func (d *comparison) compareStage(ctx context.Context, s stage) error {
+	name := releaseName(s.name)
+	if r := d.compareRelease(name, "the "+s.name+" stage"); r != nil {
+		stored, err := parseManifest(r.Manifest)
+		if err != nil {
+			return fmt.Errorf("read the Helm release %s: %w", name, err)
+		}
+		switch {
+		case r.Chart.Metadata.Version != version.Tool:
+			d.stale[name] = true
+			d.Addf(report.ReleaseChanged, report.Info, report.Update, releaseID(name), "was installed by bootstrap %s, and this is %s", r.Chart.Metadata.Version, version.Tool)
+		case len(diffValues("", byID(s.objects), byID(stored))) > 0:
+			d.stale[name] = true
+			d.Addf(report.ReleaseChanged, report.Info, report.Update, releaseID(name), "the Helm release holds other objects than the config gives")
+		}
+	}
+	for _, want := range s.objects {
+		if err := d.compareObject(ctx, name, want); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func byID(objects []object) map[string]any {
+	m := map[string]any{}
+	for _, o := range objects {
+		m[id(o)] = o.Object
+	}
+	return m
+}
+
+func (d *comparison) compareObject(ctx context.Context, release string, want object) error {
+	got, k := d.got.objects[id(want)], kindOf(want)
+	if got == nil || got.GetDeletionTimestamp() != nil {
+		// A missing rule opens a door only once Crossplane is there.
+		open := k.resource.Group == admissionGroup && d.got.core != nil
+		d.stale[release] = true
+		d.Addf(report.ObjectMissing, report.CriticalIf(open), report.Create, id(want), "does not exist")
+		return nil
+	}
+	if changes := diffObject(want, got, d.got.schemas[k.name]); len(changes) > 0 {
+		paths, lines := describe(changes)
+		d.stale[release] = true
+		d.Addf(report.ObjectChanged, report.CriticalIf(k.guards), report.Update, id(want), "differs at %s", paths).Details = lines
+		return nil
+	}
+	why, err := d.unready(ctx, got)
+	if why != "" {
+		d.Addf(report.NotReady, report.Warning, "", id(want), "%s", why)
+	}
+	return err
+}
+
+func (d *comparison) wanted() map[string]object {
+	wanted := map[string]object{}
+	for _, s := range d.stages {
+		for _, o := range s.objects {
+			wanted[id(o)] = o
+		}
+	}
+	return wanted
+}
+
+// findUnwanted finds what is ours and has no place in the config.
+func (d *comparison) findUnwanted() {
+	wanted, whole := d.wanted(), "cluster/"+d.want.Name
+	for _, key := range config.Names(d.got.objects) {
+		o := d.got.objects[key]
+		if !marked(o) || wanted[key] != nil {
+			continue
+		}
+		subject := "object/" + key
+		if project := d.projectOf(o); project != "" {
+			subject = "project/" + project
+		}
+		if d.want.Retired {
+			subject = whole
+		}
+		d.unwanted = append(d.unwanted, o)
+		d.Addf(report.ObjectUnwanted, report.Warning, report.Delete, key, "is ours, and no longer in the config").Removes = subject
+	}
+	for _, name := range d.unwantedReleases() {
+		d.Addf(report.ReleaseUnwanted, report.Warning, report.Delete, releaseID(name), "is installed on a retired cluster").Removes = whole
+	}
+}
+
+func (d *comparison) projectOf(o object) string {
+	return o.GetLabels()[d.want.Values.APIGroup+"/project"]
+}
+
+// unwantedReleases are in the order of removal.
+func (d *comparison) unwantedReleases() []string {
+	names := slices.DeleteFunc(releaseNames(), func(name string) bool {
+		return !d.want.Retired || d.got.releases[name] == nil || name == coreRelease && d.want.Values.Shared
+	})
+	slices.Reverse(names)
+	return names
+}

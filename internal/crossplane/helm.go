@@ -1,0 +1,90 @@
+package crossplane
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"helm.sh/helm/v4/pkg/action"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/kube"
+	"helm.sh/helm/v4/pkg/release/common"
+	release "helm.sh/helm/v4/pkg/release/v1"
+	"helm.sh/helm/v4/pkg/storage/driver"
+
+	"refplat.org/bootstrap/internal/config"
+)
+
+const (
+	keptRevisions = 10
+	hookTimeout   = 5 * time.Minute
+)
+
+func (c *Cluster) helm() (*action.Configuration, error) {
+	cfg := action.NewConfiguration(action.ConfigurationSetLogger(slog.DiscardHandler))
+	return cfg, cfg.Init(c.newGetter(), c.namespace, "secret")
+}
+
+// lastRelease returns a release's newest revision, or nil.
+func lastRelease(helm *action.Configuration, name string) (*release.Release, error) {
+	last, err := helm.Releases.Last(name)
+	if errors.Is(err, driver.ErrReleaseNotFound) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the Helm release %s: %w", name, err)
+	}
+	r, ok := last.(*release.Release)
+	if !ok {
+		return nil, fmt.Errorf("the Helm release %s is stored in a newer format; upgrade bootstrap", name)
+	}
+	return r, nil
+}
+
+// deploy installs or upgrades a release, and waits for nothing but its hooks:
+// Helm's own wait doesn't know Crossplane's conditions.
+func (c *Cluster) deploy(ctx context.Context, name string, ch *chart.Chart, values config.HelmValues) error {
+	helm, err := c.helm()
+	if err != nil {
+		return err
+	}
+	last, err := lastRelease(helm, name)
+	if err != nil {
+		return err
+	}
+	labels := map[string]string{partOfLabel: partOf}
+	if last == nil || last.Info.Status == common.StatusUninstalled {
+		install := action.NewInstall(helm)
+		install.ReleaseName, install.Namespace, install.Labels, install.Replace = name, c.namespace, labels, last != nil
+		install.ServerSideApply, install.ForceConflicts, install.DisableOpenAPIValidation = true, true, true
+		install.WaitStrategy, install.Timeout = kube.HookOnlyStrategy, hookTimeout
+		_, err = install.RunWithContext(ctx, ch, values)
+		return err
+	}
+	// We hold the cluster's lease, so an operation under way is one that died.
+	if last.Info.Status.IsPending() || last.Info.Status == common.StatusUninstalling {
+		last.SetStatus(common.StatusFailed, "interrupted")
+		if err := helm.Releases.Update(last); err != nil {
+			return err
+		}
+	}
+	upgrade := action.NewUpgrade(helm)
+	upgrade.Namespace, upgrade.Labels, upgrade.ResetValues, upgrade.MaxHistory = c.namespace, labels, true, keptRevisions
+	upgrade.ServerSideApply, upgrade.ForceConflicts, upgrade.DisableOpenAPIValidation = "true", true, true
+	upgrade.WaitStrategy, upgrade.Timeout = kube.HookOnlyStrategy, hookTimeout
+	_, err = upgrade.RunWithContext(ctx, name, ch, values)
+	return err
+}
+
+func (c *Cluster) uninstall(name string) error {
+	helm, err := c.helm()
+	if err != nil {
+		return err
+	}
+	uninstall := action.NewUninstall(helm)
+	uninstall.IgnoreNotFound, uninstall.WaitStrategy, uninstall.Timeout = true, kube.HookOnlyStrategy, hookTimeout
+	_, err = uninstall.Run(name)
+	return err
+}

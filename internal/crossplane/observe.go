@@ -1,0 +1,94 @@
+package crossplane
+
+import (
+	"context"
+	"fmt"
+
+	release "helm.sh/helm/v4/pkg/release/v1"
+	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// snapshot is what a cluster holds.
+type snapshot struct {
+	core    *core
+	objects map[string]object                 // every object of our kinds, whoever made it, by id
+	schemas map[string]*extv1.JSONSchemaProps // of our custom kinds, for their defaults
+	// releases is nil unless they were read. They are Secrets, which a drift
+	// check has no right to.
+	releases map[string]*release.Release
+}
+
+func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, error) {
+	s := &snapshot{objects: map[string]object{}, schemas: map[string]*extv1.JSONSchemaProps{}}
+	var err error
+	if s.core, err = c.findCore(ctx); err != nil {
+		return nil, err
+	}
+	for _, k := range kinds {
+		namespace := metav1.NamespaceAll
+		if k.name == kindServiceAccount {
+			namespace = c.namespace
+		}
+		objects, err := c.list(ctx, k.resource, namespace, "")
+		if err != nil {
+			return nil, err
+		}
+		for _, o := range objects {
+			s.objects[id(o)] = o
+		}
+		if len(objects) > 0 {
+			if s.schemas[k.name], err = c.schema(ctx, k); err != nil {
+				return nil, err
+			}
+		}
+	}
+	if withReleases {
+		s.releases, err = c.readReleases()
+	}
+	return s, err
+}
+
+func (c *Cluster) readReleases() (map[string]*release.Release, error) {
+	helm, err := c.helm()
+	if err != nil {
+		return nil, err
+	}
+	releases := map[string]*release.Release{}
+	for _, name := range releaseNames() {
+		if releases[name], err = lastRelease(helm, name); err != nil {
+			return nil, err
+		}
+	}
+	return releases, nil
+}
+
+// releaseNames are in the order of installation.
+func releaseNames() []string {
+	names := []string{coreRelease}
+	for _, stage := range stageNames {
+		names = append(names, releaseName(stage))
+	}
+	return names
+}
+
+// schema returns nil for a built-in kind, whose defaults the chart spells out.
+func (c *Cluster) schema(ctx context.Context, k kind) (*extv1.JSONSchemaProps, error) {
+	if !k.custom() {
+		return nil, nil
+	}
+	o, err := c.dynamic.Resource(crds).Get(ctx, k.resource.GroupResource().String(), metav1.GetOptions{})
+	if err != nil {
+		return nil, fmt.Errorf("read the schema of %s: %w", k.name, err)
+	}
+	var crd extv1.CustomResourceDefinition
+	if err := convert(o, &crd); err != nil {
+		return nil, err
+	}
+	for _, v := range crd.Spec.Versions {
+		if v.Name == k.resource.Version && v.Schema != nil {
+			return v.Schema.OpenAPIV3Schema, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,141 @@
+package crossplane
+
+import (
+	"fmt"
+	"slices"
+
+	semver "github.com/hashicorp/go-version"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/issuer"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/version"
+)
+
+// CheckIssuer refuses a context that leads to another cluster than the config's.
+func (c *Cluster) CheckIssuer(own issuer.Documents) report.Findings {
+	var findings report.Findings
+	if !slices.Contains(c.want.Issuers, own.Discovery.Issuer) {
+		findings.Addf(report.WrongCluster, report.Critical, "", "context/"+c.want.Context,
+			"this cluster's issuer is %q, and the config says %q; correct the context or the issuer", own.Discovery.Issuer, c.want.Issuers[0])
+	}
+	return findings
+}
+
+// checkOwnership finds the reasons not to write to a cluster at all.
+func (d *comparison) checkOwnership() error {
+	d.checkCore()
+	d.checkPackages()
+	if d.got.releases == nil {
+		return nil
+	}
+	stored := map[string]bool{}
+	for _, stage := range stageNames {
+		r := d.got.releases[releaseName(stage)]
+		if r == nil {
+			continue
+		}
+		var values stageValues
+		objects, err := parseManifest(r.Manifest)
+		if err == nil {
+			err = convert(r.Config, &values)
+		}
+		if err != nil {
+			return fmt.Errorf("read the Helm release %s: %w", r.Name, err)
+		}
+		for _, o := range objects {
+			stored[id(o)] = true
+		}
+		if len(d.Findings) == 0 {
+			d.checkIdentity(releaseID(r.Name), values)
+			d.refuseDowngrade(releaseID(r.Name), "bootstrap", r.Chart.Metadata.Version, version.Tool)
+		}
+	}
+	for key := range d.wanted() {
+		if o := d.got.objects[key]; o != nil && !marked(o) && !stored[key] {
+			d.Addf(report.NameTaken, report.Critical, "", key, "exists and isn't ours, so it is left alone; delete it to let bootstrap make its own")
+		}
+	}
+	return nil
+}
+
+func (d *comparison) checkCore() {
+	got, x := d.got.core, d.want.Crossplane
+	r, read := d.got.releases[coreRelease]
+	switch {
+	case got != nil && got.deployment.Namespace != d.namespace:
+		d.Addf(report.ForeignCrossplane, report.Critical, "", got.id(),
+			"Crossplane runs in %s, not %s; set crossplane.namespace to that, and crossplane.install: false if someone else runs it", got.deployment.Namespace, d.namespace)
+	case !*x.Install && got == nil && !d.want.Retired:
+		d.Addf(report.CrossplaneUnusable, report.Critical, "", "Namespace/"+d.namespace, "crossplane.install is false, and no Crossplane runs here; install it, or remove that key")
+	case !*x.Install && got != nil && older(got.version(), version.MinCrossplane):
+		d.Addf(report.CrossplaneUnusable, report.Critical, "", got.id(), "Crossplane %s is too old; have it upgraded to %s or newer", got.version(), version.MinCrossplane)
+	case !*x.Install:
+	case read && (r == nil && got != nil || r != nil && r.Labels[partOfLabel] != partOf):
+		d.Addf(report.ForeignCrossplane, report.Critical, "", releaseID(coreRelease), "someone else installed this Crossplane; to build on it, set crossplane.install: false")
+	case got != nil && !d.want.Retired:
+		d.refuseDowngrade(got.id(), "Crossplane", got.version(), x.Versions.Crossplane)
+		if skipsMinor(got.version(), x.Versions.Crossplane) {
+			d.Addf(report.VersionRefused, report.Critical, "", got.id(),
+				"Crossplane migrates one minor version at a time, and this goes from %s to %s; pin and apply each in turn", got.version(), x.Versions.Crossplane)
+		}
+	}
+}
+
+// checkPackages refuses a second copy of one of our packages, which would stop
+// Crossplane from resolving any package at all.
+func (d *comparison) checkPackages() {
+	wanted := map[string]object{}
+	for _, o := range d.wanted() {
+		if name, _ := splitReference(text(o, "spec", "package")); name != "" {
+			wanted[name] = o
+		}
+	}
+	for _, key := range config.Names(d.got.objects) {
+		reference := text(d.got.objects[key], "spec", "package")
+		name, tag := splitReference(reference)
+		switch want := wanted[name]; {
+		case want == nil:
+		case key != id(want) || !marked(d.got.objects[key]):
+			d.Addf(report.ForeignPackage, report.Critical, "", key, "someone else installed %s, and two copies of a package break every package; remove it first", reference)
+		default:
+			_, pinned := splitReference(text(want, "spec", "package"))
+			d.refuseDowngrade(key, name, tag, pinned)
+		}
+	}
+}
+
+// checkIdentity refuses a change that would rename or move what claims have built.
+func (d *comparison) checkIdentity(resource string, was stageValues) {
+	now := d.want.Values
+	for _, field := range [][3]string{
+		{"prefix", was.Constants.Prefix, now.Constants.Prefix},
+		{"apiGroup", was.APIGroup, now.APIGroup},
+		{"account", was.Constants.AccountID, now.Constants.AccountID},
+		{"region", was.Constants.Region, now.Constants.Region},
+	} {
+		if field[1] != field[2] {
+			d.Addf(report.IdentityChanged, report.Critical, "", resource,
+				"this cluster was set up with %s %q, and the config says %q; its claims would lose their resources, so put the old value back", field[0], field[1], field[2])
+		}
+	}
+}
+
+func (d *comparison) refuseDowngrade(resource, what, running, pinned string) {
+	if older(pinned, running) {
+		d.Addf(report.VersionRefused, report.Critical, "", resource, "going from %s %s back to %s is a downgrade; use %s or newer", what, running, pinned, running)
+	}
+}
+
+// older is false if either isn't a version.
+func older(a, b string) bool {
+	va, errA := semver.NewVersion(a)
+	vb, errB := semver.NewVersion(b)
+	return errA == nil && errB == nil && va.LessThan(vb)
+}
+
+func skipsMinor(from, to string) bool {
+	a, errA := semver.NewVersion(from)
+	b, errB := semver.NewVersion(to)
+	return errA == nil && errB == nil && a.Segments()[0] == b.Segments()[0] && b.Segments()[1] > a.Segments()[1]+1
+}

@@ -1,0 +1,159 @@
+package crossplane
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// Throughout, a function named unready says why something isn't ready, and
+// returns "" once it is.
+
+func (k *core) unready() string {
+	for _, d := range []*appsv1.Deployment{&k.deployment, k.rbacManager} {
+		if d == nil {
+			continue // The chart can leave the RBAC manager out.
+		}
+		s := d.Status
+		if s.ObservedGeneration < d.Generation || s.AvailableReplicas == 0 || s.UpdatedReplicas < s.Replicas || s.AvailableReplicas < s.Replicas {
+			return fmt.Sprintf("%s has %d of %d replicas available, and %d up to date", d.Name, s.AvailableReplicas, s.Replicas, s.UpdatedReplicas)
+		}
+	}
+	return ""
+}
+
+func (c *Cluster) coreUnready(ctx context.Context) (string, error) {
+	k, err := c.findCore(ctx)
+	if k == nil {
+		return "Crossplane's Deployment does not exist", err
+	}
+	if why := k.unready(); why != "" {
+		return why, nil
+	}
+	var names []string
+	for _, k := range kinds {
+		if strings.HasSuffix(k.resource.Group, ".crossplane.io") {
+			names = append(names, k.resource.GroupResource().String())
+		}
+	}
+	return c.kindsUnready(ctx, names...)
+}
+
+// kindsUnready asks discovery, which lists a kind only once it is established,
+// and is what Helm will ask next.
+func (c *Cluster) kindsUnready(ctx context.Context, names ...string) (string, error) {
+	served, err := c.served(ctx)
+	for _, name := range names {
+		if _, ok := served[name]; !ok {
+			return "the cluster does not serve " + name + " yet", err
+		}
+	}
+	return "", nil
+}
+
+func (c *Cluster) unready(ctx context.Context, o object) (string, error) {
+	switch o.GetKind() {
+	case kindProvider, kindFunction:
+		if why := unmet(o, "Installed", "Healthy"); why != "" {
+			return why, nil
+		}
+		// After an upgrade the conditions are at first still the old revision's.
+		if reference := text(o, "spec", "package"); text(o, "status", "currentIdentifier") != reference {
+			return reference + " is not unpacked yet", nil
+		}
+	case kindXRD:
+		return unmet(o, "Established"), nil
+	case kindComposition:
+		return c.revisionUnready(ctx, o)
+	}
+	return "", nil
+}
+
+func (c *Cluster) revisionUnready(ctx context.Context, composition object) (string, error) {
+	all, err := c.list(ctx, revisions, "", "crossplane.io/composition-name="+composition.GetName())
+	if len(all) == 0 {
+		return "it has no revision yet", err
+	}
+	field := func(o object, name string) any {
+		value, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", name)
+		return value
+	}
+	newest := slices.MaxFunc(all, func(a, b object) int {
+		x, _ := field(a, "revision").(int64)
+		y, _ := field(b, "revision").(int64)
+		return cmp.Compare(x, y)
+	})
+	if len(diffValues("", field(composition, "pipeline"), field(newest, "pipeline"))) > 0 {
+		return "its newest revision is not the current one yet", nil
+	}
+	return unmet(newest, "ValidPipeline"), nil
+}
+
+// unmet describes the first of these conditions that doesn't hold.
+func unmet(o object, types ...string) string {
+	var status struct {
+		Conditions []metav1.Condition `json:"conditions"`
+	}
+	if err := convert(o.Object["status"], &status); err != nil {
+		return "its status can't be read: " + err.Error()
+	}
+	for _, t := range types {
+		i := slices.IndexFunc(status.Conditions, func(c metav1.Condition) bool { return c.Type == t })
+		if i < 0 {
+			return "it is not " + t + " yet"
+		}
+		c := status.Conditions[i]
+		// A provider that awaits activation is Healthy, and scaled to zero.
+		if c.Status != metav1.ConditionTrue || c.Reason == "AwaitingActivation" || c.ObservedGeneration != 0 && c.ObservedGeneration < o.GetGeneration() {
+			return strings.TrimSuffix(fmt.Sprintf("%s is %s (%s): %s", t, c.Status, c.Reason, c.Message), ": ")
+		}
+	}
+	return ""
+}
+
+func (c *Cluster) stageUnready(ctx context.Context, s stage) (string, error) {
+	for _, want := range s.objects {
+		if !slices.Contains([]string{kindProvider, kindFunction, kindXRD, kindComposition}, want.GetKind()) {
+			continue
+		}
+		got, err := c.resource(want).Get(ctx, want.GetName(), metav1.GetOptions{})
+		if err != nil {
+			return "", err
+		}
+		if why, err := c.unready(ctx, got); why != "" || err != nil {
+			return id(want) + ": " + why, err
+		}
+	}
+	if s.name != "providers" {
+		return "", nil
+	}
+	return c.kindsUnready(ctx, append([]string{"providerconfigs." + awsGroup}, c.want.Values.Packages.Kinds...)...)
+}
+
+// await polls unready. An API server that is busy with new kinds may fail a
+// read, so only a refusal ends the wait early.
+func await(ctx context.Context, task *report.Task, what string, unready func(context.Context) (string, error)) error {
+	return poll.Until(ctx, 2*time.Second, func(ctx context.Context) error {
+		switch why, err := unready(ctx); {
+		case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):
+			return err
+		case err != nil:
+			return poll.NotYetf("waiting for %s: %w", what, err)
+		case why != "":
+			task.Stepf("waiting for %s: %s", what, why)
+			return poll.NotYetf("waiting for %s: %s", what, why)
+		}
+		return nil
+	})
+}

@@ -1,0 +1,127 @@
+package crossplane
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/client-go/discovery"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// served returns the cluster's resources by plural.group. An unavailable group,
+// such as a broken metrics server, doesn't hide the others.
+func (c *Cluster) served(ctx context.Context) (map[string]schema.GroupVersionResource, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	lists, err := discovery.ServerPreferredResources(c.kube.Discovery())
+	if err != nil && !discovery.IsGroupDiscoveryFailedError(err) {
+		return nil, err
+	}
+	resources, err := discovery.GroupVersionResources(lists)
+	served := map[string]schema.GroupVersionResource{}
+	for resource := range resources {
+		served[resource.GroupResource().String()] = resource
+	}
+	return served, err
+}
+
+// users returns every claim and AWS managed resource in the cluster.
+func (c *Cluster) users(ctx context.Context) ([]object, error) {
+	served, err := c.served(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var users []object
+	for _, name := range config.Names(served) {
+		if group := served[name].Group; group == c.want.Values.APIGroup || strings.HasSuffix(group, "."+awsGroup) {
+			objects, err := c.list(ctx, served[name], "", "")
+			if err != nil {
+				return nil, err
+			}
+			users = append(users, objects...)
+		}
+	}
+	return users, nil
+}
+
+// checkInUse refuses to remove what a claim or a managed resource still needs.
+func (d *comparison) checkInUse(ctx context.Context) error {
+	if slices.Contains(d.unwantedReleases(), coreRelease) {
+		for _, key := range config.Names(d.got.objects) {
+			if o := d.got.objects[key]; !marked(o) && slices.Contains([]string{kindXRD, kindProvider, kindFunction}, o.GetKind()) {
+				d.Addf(report.StillInUse, report.Critical, "", releaseID(coreRelease),
+					"can't be removed while %s, which isn't ours, needs it; set crossplane.install: false to leave Crossplane in place", key)
+				break
+			}
+		}
+	}
+	if len(d.unwanted) == 0 {
+		return nil
+	}
+	users, err := d.users(ctx)
+	if err != nil {
+		return err
+	}
+	// A claim explains more than the managed resources that it owns.
+	slices.SortStableFunc(users, func(a, b object) int { return strings.Compare(a.GetNamespace(), b.GetNamespace()) })
+	for _, o := range d.unwanted {
+		if i := slices.IndexFunc(users, func(user object) bool { return d.needs(user, o) }); i >= 0 {
+			d.Addf(report.StillInUse, report.Critical, "", id(o), "can't be removed while %s exists; delete the claims first, which leaves their data", id(users[i]))
+		}
+	}
+	return nil
+}
+
+func (d *comparison) needs(user, o object) bool {
+	group := user.GroupVersionKind().Group
+	if project := d.projectOf(o); project != "" {
+		return text(user, "spec", "project") == project || user.GetNamespace() == names.ProjectNamespace(project)
+	}
+	switch o.GetKind() {
+	case kindXRD:
+		return user.GetKind() == text(o, "spec", "names", "kind") && group == text(o, "spec", "group")
+	case kindComposition:
+		return text(user, "spec", "crossplane", "compositionRef", "name") == o.GetName()
+	case kindProvider:
+		name, _ := splitReference(text(o, "spec", "package"))
+		return group == strings.TrimPrefix(name, "provider-aws-")+"."+awsGroup
+	}
+	return false
+}
+
+// remove deletes the unwanted objects, kind by kind, and then a retired
+// cluster's releases.
+func (d *comparison) remove(ctx context.Context, task *report.Task) error {
+	for _, k := range kinds {
+		objects := slices.DeleteFunc(slices.Clone(d.unwanted), func(o object) bool { return o.GetKind() != k.name })
+		for _, o := range objects {
+			task.Stepf("deleting %s", id(o))
+			// In the foreground, so that Crossplane has cleaned up before it goes itself.
+			options := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationForeground), Preconditions: &metav1.Preconditions{UID: new(o.GetUID())}}
+			if err := d.resource(o).Delete(ctx, o.GetName(), options); err != nil && !apierrors.IsNotFound(err) {
+				return fmt.Errorf("delete %s: %w", id(o), err)
+			}
+		}
+		for _, o := range objects {
+			if err := d.awaitGone(ctx, task, o); err != nil {
+				return err
+			}
+		}
+	}
+	for _, name := range d.unwantedReleases() {
+		task.Stepf("uninstalling %s", name)
+		if err := d.uninstall(name); err != nil {
+			return fmt.Errorf("uninstall %s: %w", name, err)
+		}
+	}
+	return nil
+}
