@@ -1,0 +1,112 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/run"
+)
+
+// app is what every command shares: the streams, and the flags that mean the
+// same everywhere.
+type app struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	progress       *report.Progress
+
+	file        string
+	format      choice[report.Format]
+	failOn      choice[report.Severity]
+	autoApprove bool
+	options     run.Options
+}
+
+func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
+	a := &app{
+		stdin: stdin, stdout: stdout, stderr: stderr, progress: report.NewProgress(stderr),
+		format: choice[report.Format]{value: report.Text, from: report.Formats},
+		failOn: choice[report.Severity]{from: report.Severities},
+	}
+	if fd, ok := terminal(stderr); ok && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == "" {
+		a.progress = report.NewLiveProgress(stderr, func() int {
+			if width, _, err := term.GetSize(fd); err == nil && width > 0 {
+				return width
+			}
+			return 80
+		})
+	}
+	return a
+}
+
+func terminal[Stream any](stream Stream) (fd int, ok bool) {
+	f, ok := any(stream).(*os.File)
+	if !ok {
+		return 0, false
+	}
+	return int(f.Fd()), term.IsTerminal(int(f.Fd()))
+}
+
+func (a *app) load() (*config.Config, error) { return config.Load(a.file, model.Check) }
+
+func (a *app) runner() (*run.Runner, error) {
+	cfg, err := a.load()
+	if err != nil {
+		return nil, err
+	}
+	return a.runnerFor(cfg)
+}
+
+func (a *app) runnerFor(cfg *config.Config) (*run.Runner, error) {
+	switch {
+	case a.options.Parallel < 0:
+		return nil, errors.New("--parallel must be 1 or more")
+	case a.options.Timeout <= 0:
+		return nil, errors.New("--timeout must be more than zero, such as 10m")
+	}
+	return run.New(cfg, a.options, a.progress)
+}
+
+func (a *app) print(r report.Report) error { return printTo(a.stdout, a.format.value, r) }
+
+func printTo(w io.Writer, format report.Format, r report.Report) error {
+	_, isTerminal := terminal(w)
+	return report.Printer{Format: format, Color: isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}.Print(w, r)
+}
+
+// severe is true of what --fail-on asks to fail on.
+func (a *app) severe(f report.Finding) bool {
+	return a.failOn.value != "" && !f.Applied && f.Severity.AtLeast(a.failOn.value)
+}
+
+// confirm has the user type an answer. With no terminal it fails, and names the
+// alternative, rather than hang a pipeline.
+func (a *app) confirm(ctx context.Context, question, answer, alternative string) error {
+	if _, ok := terminal(a.stdin); !ok {
+		return fmt.Errorf("nothing was changed: there is no terminal to ask in; %s", alternative)
+	}
+	fmt.Fprintf(a.stderr, "\n%s ", question)
+	typed := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // The end of input is a no.
+		typed <- strings.TrimSpace(line)
+	}()
+	select {
+	case <-ctx.Done():
+		return fmt.Errorf("nothing was changed: %w", context.Cause(ctx))
+	case line := <-typed:
+		if line != answer {
+			return errors.New("nothing was changed")
+		}
+		return nil
+	}
+}

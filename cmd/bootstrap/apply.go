@@ -1,0 +1,86 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/run"
+)
+
+func (a *app) applyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "apply [FILE]",
+		Short: "Make accounts and clusters match the config",
+		Long: `Make the anchors, then the clusters, match the config. It shows the plan and asks
+first, unless given --auto-approve or a saved plan. It is safe to interrupt and
+to run again, and removes nothing without --allow-destroy.`,
+		Example: `  bootstrap apply
+  bootstrap apply plan.json
+  bootstrap apply --only clusters --cluster prod --auto-approve
+  bootstrap apply --allow-destroy=project/shop`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: a.apply,
+	}
+	a.addReadingFlags(cmd)
+	a.addDestroyFlag(cmd)
+	a.addApproveFlag(cmd)
+	return cmd
+}
+
+func (a *app) apply(cmd *cobra.Command, args []string) error {
+	ctx := cmd.Context()
+	cfg, err := a.load()
+	if err != nil {
+		return err
+	}
+	var saved *run.SavedPlan
+	if len(args) > 0 {
+		if saved, err = a.loadPlan(cmd, args[0], cfg); err != nil {
+			return err
+		}
+	}
+	runner, err := a.runnerFor(cfg)
+	if err != nil {
+		return err
+	}
+	plan := runner.Plan(ctx)
+	if saved != nil {
+		plan = saved.Check(plan)
+	}
+	plan = runner.Gate(plan)
+	if saved == nil && !a.autoApprove && run.Writes(plan) {
+		if err := printTo(a.stderr, report.Text, plan); err != nil {
+			return err
+		}
+		if err := a.confirm(ctx, "Make these changes? Type yes:", "yes", "pass --auto-approve or a saved plan"); err != nil {
+			return err
+		}
+	}
+	result := runner.Apply(ctx, plan)
+	if err := a.print(result); err != nil {
+		return err
+	}
+	return outcome(result, a.severe)
+}
+
+// loadPlan reads a saved plan, and takes its selection and its allowance.
+func (a *app) loadPlan(cmd *cobra.Command, path string, cfg *config.Config) (*run.SavedPlan, error) {
+	if slices.Contains(a.options.AllowDestroy, run.Everything) && strings.HasPrefix(path, "project/") {
+		return nil, fmt.Errorf("join the flag and its value with =, as in --allow-destroy=%s", path)
+	}
+	if i := slices.IndexFunc(selectionFlags, cmd.Flags().Changed); i >= 0 {
+		return nil, fmt.Errorf("a saved plan has its own selection; give --%s to plan instead", selectionFlags[i])
+	}
+	saved, err := run.LoadPlan(path, cfg)
+	if err != nil {
+		return nil, err
+	}
+	a.options.Selection = saved.Selection
+	a.options.AllowDestroy = append(a.options.AllowDestroy, saved.AllowDestroy...)
+	return saved, nil
+}

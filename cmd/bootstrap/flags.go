@@ -1,0 +1,101 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"refplat.org/bootstrap/internal/run"
+	"refplat.org/bootstrap/internal/suggest"
+)
+
+// choice is a flag with a fixed set of values.
+type choice[T ~string] struct {
+	value T
+	from  []T
+}
+
+func (c *choice[T]) String() string { return string(c.value) }
+func (c *choice[T]) Type() string   { return strings.Join(c.names(), "|") }
+
+func (c *choice[T]) Set(s string) error {
+	if !slices.Contains(c.from, T(s)) {
+		return errors.New(suggest.Remedy(s, c.names()))
+	}
+	c.value = T(s)
+	return nil
+}
+
+func (c *choice[T]) names() (names []string) {
+	for _, v := range c.from {
+		names = append(names, string(v))
+	}
+	return names
+}
+
+// list is a flag of comma-separated names. An empty one is an error: from an
+// unset variable in a script, it would otherwise pick everything.
+type list []string
+
+func (l *list) String() string { return strings.Join(*l, ",") }
+func (l *list) Type() string   { return "NAMES" }
+
+func (l *list) Set(s string) error {
+	for name := range strings.SplitSeq(s, ",") {
+		if name = strings.TrimSpace(name); name == "" {
+			return errors.New("a name is empty")
+		}
+		*l = append(*l, name)
+	}
+	return nil
+}
+
+const defaultTimeout = 20 * time.Minute
+
+var selectionFlags = []string{"only", "account", "cluster", "shard"}
+
+func (a *app) addOutputFlag(cmd *cobra.Command) {
+	cmd.Flags().VarP(&a.format, "output", "o", "the result's format")
+}
+
+func (a *app) addAccountFlag(cmd *cobra.Command) {
+	cmd.Flags().Var((*list)(&a.options.Selection.Accounts), "account", "pick these accounts, with their clusters")
+}
+
+func (a *app) addClusterFlag(cmd *cobra.Command) {
+	cmd.Flags().Var((*list)(&a.options.Selection.Clusters), "cluster", "pick these clusters, with their accounts")
+}
+
+func (a *app) addTimeoutFlag(cmd *cobra.Command) {
+	cmd.Flags().DurationVar(&a.options.Timeout, "timeout", defaultTimeout, "how long the work on one target may take")
+}
+
+func (a *app) addSelectionFlags(cmd *cobra.Command) {
+	cmd.Flags().Var((*list)(&a.options.Selection.Only), "only", "do only these `PARTS`: "+strings.Join(run.Parts, ", "))
+	a.addAccountFlag(cmd)
+	a.addClusterFlag(cmd)
+	cmd.Flags().StringVar(&a.options.Selection.Shard, "shard", "", "pick share `I/N` of the accounts, with their clusters")
+}
+
+// addReadingFlags adds the flags of a command that reads targets and reports on them.
+func (a *app) addReadingFlags(cmd *cobra.Command) {
+	a.addSelectionFlags(cmd)
+	a.addOutputFlag(cmd)
+	a.addTimeoutFlag(cmd)
+	flags := cmd.Flags()
+	flags.IntVar(&a.options.Parallel, "parallel", 0, "work on `N` targets at once (default 16 reading, 4 writing)")
+	flags.BoolVar(&a.options.SkipIssuerCheck, "skip-issuer-check", false, "don't fetch issuers' published documents")
+	flags.Var(&a.failOn, "fail-on", "exit with 2 if a finding this severe remains")
+}
+
+func (a *app) addDestroyFlag(cmd *cobra.Command) {
+	cmd.Flags().Var((*list)(&a.options.AllowDestroy), "allow-destroy", "allow every removal, or with =project/NAME,… only those")
+	cmd.Flags().Lookup("allow-destroy").NoOptDefVal = run.Everything
+}
+
+func (a *app) addApproveFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&a.autoApprove, "auto-approve", false, "don't ask first")
+}

@@ -1,0 +1,95 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/suggest"
+)
+
+// The parts of the work, for Selection.Only.
+const (
+	PartAnchors  = "anchors"
+	PartClusters = "clusters"
+)
+
+// Parts lists them in the order of work.
+var Parts = []string{PartAnchors, PartClusters}
+
+// Selection picks targets. The zero value picks all.
+type Selection struct {
+	Only     []string `json:"only,omitempty"`
+	Accounts []string `json:"accounts,omitempty"` // with their clusters, unless Clusters names some
+	Clusters []string `json:"clusters,omitempty"` // with their accounts
+	Shard    string   `json:"shard,omitempty"`    // I/N
+}
+
+// targets are what a selection picked, sorted.
+type targets struct {
+	anchors, clusters []string
+}
+
+func (s Selection) includes(part string) bool { return len(s.Only) == 0 || slices.Contains(s.Only, part) }
+
+func (s Selection) pick(p *model.Platform) (targets, error) {
+	accounts := config.Names(p.Config.Accounts)
+	shard, shards, err := s.parseShard()
+	if err := errors.Join(err,
+		known("--only", "part", s.Only, Parts),
+		known("--account", "account", s.Accounts, accounts),
+		known("--cluster", "cluster", s.Clusters, config.Names(p.Config.Clusters)),
+	); err != nil {
+		return targets{}, err
+	}
+	var t targets
+	for i, account := range accounts {
+		clusters := slices.DeleteFunc(slices.Clone(p.ClustersOf(account)), func(c string) bool {
+			return len(s.Clusters) > 0 && !slices.Contains(s.Clusters, c)
+		})
+		named := slices.Contains(s.Accounts, account) || len(s.Clusters) > 0 && len(clusters) > 0
+		// A cluster stays with its account, so that removal keeps its order.
+		if !named && len(s.Accounts)+len(s.Clusters) > 0 || (i+1)%shards != shard%shards {
+			continue
+		}
+		if s.includes(PartAnchors) {
+			t.anchors = append(t.anchors, account)
+		}
+		if s.includes(PartClusters) {
+			t.clusters = append(t.clusters, clusters...)
+		}
+	}
+	slices.Sort(t.clusters)
+	if len(t.anchors)+len(t.clusters) == 0 && s.Shard == "" {
+		return t, errors.New("--only, --account and --cluster leave nothing to work on")
+	}
+	return t, nil
+}
+
+// parseShard takes 0/N as N/N, so that counting from 0, as an indexed Job does,
+// and counting from 1 both cover everything once.
+func (s Selection) parseShard() (shard, shards int, err error) {
+	if s.Shard == "" {
+		return 1, 1, nil
+	}
+	i, n, _ := strings.Cut(s.Shard, "/")
+	shard, errI := strconv.Atoi(i)
+	shards, errN := strconv.Atoi(n)
+	if errI != nil || errN != nil || shards < 1 || shard < 0 || shard > shards {
+		return 1, 1, fmt.Errorf("--shard %q: write I/N, such as 2/5, with I no greater than N", s.Shard)
+	}
+	return shard, shards, nil
+}
+
+func known(flag, kind string, given, all []string) error {
+	for _, name := range given {
+		if !slices.Contains(all, name) {
+			return fmt.Errorf("%s: no %s %q; %s", flag, kind, name, suggest.Remedy(name, all))
+		}
+	}
+	return nil
+}

@@ -1,0 +1,43 @@
+package run
+
+import (
+	"context"
+	"errors"
+
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/state"
+)
+
+// HeldLock is a lock in the state bucket that someone may want to release.
+type HeldLock struct {
+	Holder string // what it locks, such as "account prod"
+	*state.Lock
+	bucket *state.Bucket
+}
+
+// Release removes the lock, unless another run has taken it since it was read.
+func (h HeldLock) Release(ctx context.Context) error { return h.bucket.Unlock(ctx, h.Lock) }
+
+// Locks returns the locks on the picked accounts' state.
+func (r *Runner) Locks(ctx context.Context) ([]HeldLock, error) {
+	if r.cfg.State.Local != "" {
+		return nil, errors.New("the state is local, and its locks end with the process that holds them")
+	}
+	ctx, cancel := r.limited(ctx)
+	defer cancel()
+	bucket, err := r.openBucket(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var held []HeldLock
+	for _, name := range r.picked.anchors {
+		lock, err := bucket.Lock(ctx, r.platform.Scope(name, model.Facts{}).Account)
+		if err != nil {
+			return nil, err
+		}
+		if lock != nil {
+			held = append(held, HeldLock{"account " + name, lock, bucket})
+		}
+	}
+	return held, nil
+}
