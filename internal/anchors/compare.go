@@ -108,7 +108,7 @@ func (c *comparison) usable(kind, wantARN, gotARN string, tags model.Tags) bool 
 func (c *comparison) comparePolicy(want model.Policy) {
 	got, exists := c.got.policies[strings.ToLower(want.Name)]
 	if !exists {
-		c.Addf(report.AnchorMissing, report.Warning, report.Create, want.ARN, "the policy does not exist").
+		c.Addf(report.AnchorMissing, report.Warning, report.Create, want.ARN, "does not exist").
 			Details = policy.Edits(policy.New(), want.Document)
 		return
 	}
@@ -121,7 +121,7 @@ func (c *comparison) comparePolicy(want model.Policy) {
 func (c *comparison) compareRole(want model.Role) {
 	got, exists := c.got.roles[strings.ToLower(want.Name)]
 	if !exists {
-		c.Addf(report.AnchorMissing, report.Warning, report.Create, want.ARN, "the role does not exist").
+		c.Addf(report.AnchorMissing, report.Warning, report.Create, want.ARN, "does not exist").
 			Details = policy.Edits(policy.New(), want.Trust)
 		return
 	}

@@ -51,6 +51,7 @@ func (c *Cluster) compare(ctx context.Context, withReleases bool) (*comparison, 
 		}
 	}
 	d.findUnwanted()
+	d.findStrangers()
 	if withReleases {
 		err = d.checkInUse(ctx)
 	}

@@ -26,7 +26,7 @@ type Tags map[string]string
 // OIDCProvider lets AWS trust one issuer's tokens.
 type OIDCProvider struct {
 	URL, ARN    string
-	Purpose     string // whose issuer it is
+	Purpose     string   // whose issuer it is
 	Thumbprints []string // empty leaves them to AWS
 	Tags        Tags
 }

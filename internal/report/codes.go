@@ -46,20 +46,22 @@ const (
 
 // About clusters.
 const (
-	WrongCluster       Code = "wrong-cluster"
-	SigningKeyMissing  Code = "signing-key-unpublished"
-	ForeignCrossplane  Code = "foreign-crossplane"
-	CrossplaneUnusable Code = "crossplane-unusable"
-	ForeignPackage     Code = "foreign-package"
-	VersionRefused     Code = "version-refused"
-	ReleaseMissing     Code = "release-missing"
-	ReleaseChanged     Code = "release-changed"
-	ReleaseUnfinished  Code = "release-unfinished"
-	ReleaseUnwanted    Code = "release-unwanted"
-	ObjectMissing      Code = "object-missing"
-	ObjectChanged      Code = "object-changed"
-	ObjectUnwanted     Code = "object-unwanted"
-	NotReady           Code = "not-ready"
+	WrongCluster          Code = "wrong-cluster"
+	SigningKeyMissing     Code = "signing-key-unpublished"
+	ForeignCrossplane     Code = "foreign-crossplane"
+	CrossplaneUnusable    Code = "crossplane-unusable"
+	ForeignPackage        Code = "foreign-package"
+	ForeignComposition    Code = "foreign-composition"
+	ForeignProviderConfig Code = "foreign-provider-config"
+	VersionRefused        Code = "version-refused"
+	ReleaseMissing        Code = "release-missing"
+	ReleaseChanged        Code = "release-changed"
+	ReleaseUnfinished     Code = "release-unfinished"
+	ReleaseUnwanted       Code = "release-unwanted"
+	ObjectMissing         Code = "object-missing"
+	ObjectChanged         Code = "object-changed"
+	ObjectUnwanted        Code = "object-unwanted"
+	NotReady              Code = "not-ready"
 )
 
 var refusals = []Code{

@@ -31,23 +31,45 @@ func (p Printer) writeText(w *bytes.Buffer, r Report) {
 			fmt.Fprintf(w, " (%s)", printable(t.Reason))
 		}
 		w.WriteByte('\n')
-		for i, f := range t.Findings {
-			if i == 0 || f.Resource != t.Findings[i-1].Resource {
-				fmt.Fprintf(w, "  %s %s\n", p.paint(actionColors[f.Action], signs[f.Action]), indented(f.Resource, "    "))
-			}
-			label := fmt.Sprintf("[%s %s]", f.Severity, f.Code)
-			if f.Severity == Critical && !f.Applied {
-				label = p.paint(red, label)
-			}
-			if f.Applied {
-				fmt.Fprintf(w, "      %sd: %s\n", f.Action, indented(f.sentence(), "      "))
+		// Where work stopped, the reason matters, and not the changes behind it.
+		stopped, held, previous := t.Status == Error || t.Status == Skipped, 0, Finding{}
+		for _, f := range t.Findings {
+			if stopped && f.Pending() && f.Severity != Critical {
+				held++
 				continue
 			}
-			fmt.Fprintf(w, "      %s %s\n", label, indented(f.sentence(), "      "))
-			for _, line := range f.Details {
-				fmt.Fprintf(w, "        %s\n", p.paint(faint, indented(line, "          ")))
-			}
+			p.writeFinding(w, f, f.Resource == previous.Resource && f.Action == previous.Action)
+			previous = f
+		}
+		if held > 0 {
+			fmt.Fprintf(w, "  %s\n", p.paint(faint, fmt.Sprintf("(%d other differences; -o json lists them)", held)))
 		}
 	}
 	fmt.Fprintf(w, "\n%s\n", r.Summary())
+}
+
+func (p Printer) writeFinding(w *bytes.Buffer, f Finding, continues bool) {
+	brief := f.Action == Create && f.Severity != Critical && !continues
+	if !continues {
+		fmt.Fprintf(w, "  %s %s", p.paint(actionColors[f.Action], signs[f.Action]), indented(f.Resource, "    "))
+		if f.Applied {
+			fmt.Fprintf(w, ": %sd", f.Action)
+		} else if brief {
+			w.WriteString(p.paint(faint, ": "+printable(f.Message)))
+		}
+		w.WriteByte('\n')
+	}
+	if f.Applied {
+		return
+	}
+	label := fmt.Sprintf("[%s %s]", f.Severity, f.Code)
+	if f.Severity == Critical {
+		label = p.paint(red, label)
+	}
+	if !brief {
+		fmt.Fprintf(w, "      %s %s\n", label, indented(f.sentence(), "      "))
+	}
+	for _, line := range f.Details {
+		fmt.Fprintf(w, "        %s\n", p.paint(faint, indented(line, "          ")))
+	}
 }

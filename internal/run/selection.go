@@ -34,7 +34,9 @@ type targets struct {
 	anchors, clusters []string
 }
 
-func (s Selection) includes(part string) bool { return len(s.Only) == 0 || slices.Contains(s.Only, part) }
+func (s Selection) includes(part string) bool {
+	return len(s.Only) == 0 || slices.Contains(s.Only, part)
+}
 
 func (s Selection) pick(p *model.Platform) (targets, error) {
 	accounts := config.Names(p.Config.Accounts)

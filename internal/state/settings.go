@@ -7,14 +7,10 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
-
-	"refplat.org/bootstrap/internal/access"
-	"refplat.org/bootstrap/internal/boundary"
-	"refplat.org/bootstrap/internal/policy"
 )
 
 // A setting is a quality that the state bucket must have. It is a floor: an
-// admin's own key or further policy statements are kept.
+// admin's own key or bucket policy is kept.
 type setting struct {
 	quality string
 	absent  string // the error code with which S3 says that it was never set
@@ -26,7 +22,6 @@ var settings = []setting{
 	{"private", "NoSuchPublicAccessBlockConfiguration", (*Bucket).isPrivate, (*Bucket).makePrivate},
 	{"versioned", "", (*Bucket).isVersioned, (*Bucket).makeVersioned},
 	{"encrypted", "ServerSideEncryptionConfigurationNotFoundError", (*Bucket).isEncrypted, (*Bucket).makeEncrypted},
-	{"TLS-only", "", (*Bucket).isTLSOnly, (*Bucket).makeTLSOnly},
 }
 
 func (b *Bucket) isPrivate(ctx context.Context) (bool, error) {
@@ -73,37 +68,5 @@ func (b *Bucket) makeEncrypted(ctx context.Context) error {
 			ApplyServerSideEncryptionByDefault: &types.ServerSideEncryptionByDefault{SSEAlgorithm: types.ServerSideEncryptionAes256},
 		}}},
 	})
-	return err
-}
-
-func (b *Bucket) policy(ctx context.Context) (policy.Document, error) {
-	out, err := b.s3.GetBucketPolicy(ctx, &s3.GetBucketPolicyInput{Bucket: &b.Name, ExpectedBucketOwner: b.owner()})
-	if access.HasCode(err, "NoSuchBucketPolicy") {
-		return policy.New(), nil
-	}
-	if err != nil {
-		return policy.Document{}, err
-	}
-	return policy.Parse(aws.ToString(out.Policy))
-}
-
-func (b *Bucket) withTLSOnly(d policy.Document) policy.Document {
-	ours := boundary.StateBucket(b.Scope, b.Name).Statement[0]
-	others := slices.DeleteFunc(slices.Clone(d.Statement), func(s policy.Statement) bool { return s.Sid == ours.Sid })
-	d.Statement = append(others, ours)
-	return d
-}
-
-func (b *Bucket) isTLSOnly(ctx context.Context) (bool, error) {
-	d, err := b.policy(ctx)
-	return err == nil && policy.Equal(d, b.withTLSOnly(d)), err
-}
-
-func (b *Bucket) makeTLSOnly(ctx context.Context) error {
-	d, err := b.policy(ctx)
-	if err != nil {
-		return err
-	}
-	_, err = b.s3.PutBucketPolicy(ctx, &s3.PutBucketPolicyInput{Bucket: &b.Name, ExpectedBucketOwner: b.owner(), Policy: new(b.withTLSOnly(d).JSON())})
 	return err
 }

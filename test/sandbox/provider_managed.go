@@ -50,7 +50,6 @@ type parameters struct {
 	Description string            `json:"description"`
 
 	Bucket                  string `json:"bucket"`
-	ObjectLockEnabled       bool   `json:"objectLockEnabled"`
 	BlockPublicAcls         bool   `json:"blockPublicAcls"`
 	BlockPublicPolicy       bool   `json:"blockPublicPolicy"`
 	IgnorePublicAcls        bool   `json:"ignorePublicAcls"`

@@ -45,7 +45,6 @@ func (b bucket) create(ctx context.Context) error {
 	}
 	_, err := b.s3.CreateBucket(ctx, &s3.CreateBucketInput{
 		Bucket: new(b.externalName()), CreateBucketConfiguration: config,
-		ObjectLockEnabledForBucket: &b.Spec.ForProvider.ObjectLockEnabled,
 	})
 	return err
 }

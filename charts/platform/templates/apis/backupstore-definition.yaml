@@ -8,6 +8,8 @@ spec:
   group: {{ quote .Values.apiGroup }}
   scope: Cluster
   names: {kind: BackupStore, plural: backupstores}
+  # A default of the stored version, which would otherwise look like an edit.
+  defaultCompositeDeletePolicy: Background
   enforcedCompositionRef:
     name: backupstore-aws
   defaultCompositionRevisionSelector:
