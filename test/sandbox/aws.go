@@ -7,17 +7,21 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+
+	"refplat.org/bootstrap/internal/policy"
+	"refplat.org/bootstrap/test/sandbox/organizations"
 )
 
 const (
 	// ManagementAccount is the account of the default credentials.
-	ManagementAccount = "123456789012"
+	ManagementAccount = organizations.ManagementAccount
 	// Region is the region of every profile and of AWS.Config.
 	Region = "us-east-1"
 )
@@ -27,6 +31,8 @@ const (
 type AWS struct {
 	// URL is the endpoint of every service.
 	URL string
+	// Org answers for Organizations. Its own log lacks the calls that the proxy refused.
+	Org *organizations.Organization
 
 	dir    string
 	moto   *moto
@@ -41,6 +47,11 @@ type AWS struct {
 	calls       []Call
 	interceptor func(Call) *Fault
 	pageSize    int
+
+	publicAccess map[string]accountBlock // By account; under mu.
+
+	furnishing sync.Mutex // Held while moto is called, which mu never is.
+	furnished  map[string]bool
 }
 
 func startAWS(ctx context.Context, tools, dir string, web *Web) (*AWS, error) {
@@ -50,15 +61,19 @@ func startAWS(ctx context.Context, tools, dir string, web *Web) (*AWS, error) {
 	}
 	a := &AWS{
 		dir: dir, moto: m, web: web,
-		client:     &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256}},
-		identities: map[string]identity{},
-		profiles:   map[string]string{},
-		eksIssuers: map[eksCluster]string{},
+		Org:          organizations.New(organizations.Settings{}),
+		identities:   map[string]identity{},
+		profiles:     map[string]string{},
+		eksIssuers:   map[eksCluster]string{},
+		publicAccess: map[string]accountBlock{},
+		furnished:    map[string]bool{},
 	}
+	a.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256, Proxy: a.proxyAccountHosts}}
 	if a.server, a.URL, err = serve(http.HandlerFunc(a.serveHTTP)); err != nil {
 		m.close()
 		return nil, err
 	}
+	a.catchAccountHosts()
 	answers := func(ctx context.Context) error {
 		_, err := a.iam(ctx, ManagementAccount, "ListRoles", url.Values{})
 		return err
@@ -123,13 +138,27 @@ func replaceFile(path string, content []byte) error {
 	return os.Rename(path+".new", path)
 }
 
-// AddRole makes an administrator role that trusts the management account, as
-// Organizations does in a new account. It is not recorded in Calls.
-func (a *AWS) AddRole(account, name string) error {
-	ctx := context.Background()
-	trust := `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"sts:AssumeRole",` +
-		`"Principal":{"AWS":"arn:aws:iam::` + ManagementAccount + `:root"}}]}`
-	if _, err := a.iam(ctx, account, "CreateRole", url.Values{"RoleName": {name}, "AssumeRolePolicyDocument": {trust}}); err != nil {
+// AddRole makes an administrator role that trusts the management account, the
+// default profile's account and any others given. The name may have a path, as in
+// "ci/deployer". It is not recorded in Calls.
+func (a *AWS) AddRole(account, name string, alsoTrusted ...string) error {
+	a.mu.Lock()
+	trusted := append([]string{ManagementAccount, a.profiles["default"]}, alsoTrusted...)
+	a.mu.Unlock()
+	slices.Sort(trusted)
+	return a.addRole(context.Background(), account, name, slices.Compact(trusted)...)
+}
+
+func (a *AWS) addRole(ctx context.Context, account, name string, trusted ...string) error {
+	var roots policy.Values
+	for _, id := range trusted {
+		roots = append(roots, "arn:aws:iam::"+id+":root")
+	}
+	trust := policy.New(policy.Statement{
+		Effect: policy.Allow, Action: policy.Values{"sts:AssumeRole"}, Principal: policy.Principals{"AWS": roots},
+	})
+	rolePath, name := path.Split("/" + name)
+	if _, err := a.iam(ctx, account, "CreateRole", url.Values{"RoleName": {name}, "Path": {rolePath}, "AssumeRolePolicyDocument": {trust.JSON()}}); err != nil {
 		return err
 	}
 	_, err := a.iam(ctx, account, "AttachRolePolicy", url.Values{"RoleName": {name}, "PolicyArn": {"arn:aws:iam::aws:policy/AdministratorAccess"}})

@@ -8,11 +8,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"refplat.org/bootstrap/test/sandbox/organizations"
 )
 
 // Call is one request to AWS.
 type Call struct {
-	Service   string // The signing name, such as "iam".
+	Service   string // The signing name, such as "iam"; but "s3control" for S3 Control.
 	Action    string // The API operation, such as "CreateRole".
 	Account   string // The caller's; for AssumeRoleWithWebIdentity, the role's.
 	Principal string // The caller's ARN, as GetCallerIdentity gives it.
@@ -50,15 +52,19 @@ func parseRequest(r *http.Request, body []byte) request {
 	}
 
 	switch target := r.Header.Get("X-Amz-Target"); {
+	case req.Service == "s3" && strings.HasPrefix(r.URL.Path, s3ControlPrefix):
+		req.Service, req.Action, req.Resource = "s3control", s3ControlAction(r), r.Header.Get("X-Amz-Account-Id")
 	case req.Service == "s3":
 		req.Action, req.Resource = s3Action(r), strings.Trim(r.URL.Path, "/")
 	case req.Service == "eks":
 		req.Action, req.Resource = eksAction(r)
+	case req.Service == "organizations":
+		req.Action, req.Resource = target[strings.LastIndex(target, ".")+1:], organizations.ResourceOf(body)
 	case target != "":
 		req.Action = target[strings.LastIndex(target, ".")+1:]
-		var in struct{ AccountName, AccountID, KeyID, PolicyID, Name string }
+		var in struct{ KeyID, Name string }
 		_ = json.Unmarshal(body, &in) // A bad body is for moto to refuse.
-		req.Resource = cmp.Or(in.AccountName, in.AccountID, in.KeyID, in.PolicyID, in.Name)
+		req.Resource = cmp.Or(in.KeyID, in.Name)
 	default:
 		req.form, _ = url.ParseQuery(string(body))
 		req.Action = cmp.Or(req.form.Get("Action"), r.Method+" "+r.URL.Path)

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
+
+	"refplat.org/bootstrap/internal/policy"
 )
 
 // SecretMarker begins every secret key and session token, so that one search
@@ -16,9 +18,10 @@ const SecretMarker = "SANDBOXSECRET"
 // identity is whom an access key belongs to.
 type identity struct {
 	aws.Credentials
-	account string
-	arn     string
-	userID  string
+	account   string
+	arn       string
+	userID    string
+	principal policy.Principal // Whom a trust policy sees.
 }
 
 func userKeyID(account, name string) string {
@@ -37,6 +40,7 @@ func (a *AWS) user(account, name string) identity {
 			account:     account,
 			arn:         "arn:aws:iam::" + account + ":user/" + name,
 			userID:      "AIDA" + key[4:],
+			principal:   policy.User("arn:aws:iam::" + account + ":user/" + name),
 		}
 	}
 	return a.identities[key]
@@ -49,9 +53,13 @@ func (a *AWS) newSession(r role, name string) identity {
 			SecretAccessKey: SecretMarker + rand.Text(),
 			SessionToken:    SecretMarker + rand.Text(),
 		},
-		account: r.account,
-		arn:     fmt.Sprintf("arn:aws:sts::%s:assumed-role/%s/%s", r.account, r.Name, name),
-		userID:  r.ID + ":" + name,
+		account:   r.account,
+		arn:       fmt.Sprintf("arn:aws:sts::%s:assumed-role/%s/%s", r.account, r.Name, name),
+		userID:    r.ID + ":" + name,
+		principal: policy.Role(r.ARN).Session(name),
+	}
+	for _, tag := range r.Tags {
+		id.principal = id.principal.Tag(tag.Key, tag.Value)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"strconv"
+	"strings"
 )
 
 // Fault is what an interceptor does to a call.
@@ -73,11 +74,18 @@ func (a *AWS) answer(ctx context.Context, req request) reply {
 		return a.assumeRole(ctx, req)
 	case req.Service == "eks" && req.Action == "DescribeCluster":
 		return a.describeCluster(req)
+	case req.Service == "organizations":
+		return a.organizations(ctx, req)
+	case req.Service == "s3control" && strings.HasSuffix(req.Action, "PublicAccessBlock"):
+		return a.accountPublicAccess(req)
 	}
 	return a.forward(ctx, req)
 }
 
 func (a *AWS) forward(ctx context.Context, req request) reply {
+	if err := a.furnish(ctx, req.Account); err != nil {
+		return req.refuse(Fault{Code: "SandboxFailure", Message: err.Error()})
+	}
 	header := req.http.Header.Clone()
 	header.Del("Expect")
 	header.Set("X-Moto-Account-Id", req.Account)
@@ -105,7 +113,7 @@ func (req request) refuse(f Fault) reply {
 	switch {
 	case req.Service == "s3":
 		return xmlReply(status, "<Error>"+fields+"</Error>")
-	case req.form != nil:
+	case req.form != nil || req.Service == "s3control":
 		return xmlReply(status, "<ErrorResponse><Error>"+fields+"</Error></ErrorResponse>")
 	}
 	answer := jsonReply(status, map[string]string{"__type": f.Code, "message": message})

@@ -14,6 +14,9 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/arn"
+
+	"refplat.org/bootstrap/internal/policy"
+	"refplat.org/bootstrap/test/sandbox/organizations"
 )
 
 // The proxy answers for STS itself, because moto lets anyone assume any role,
@@ -21,11 +24,12 @@ import (
 
 type role struct {
 	account     string
-	ID          string `xml:"GetRoleResult>Role>RoleId"`
-	Name        string `xml:"GetRoleResult>Role>RoleName"`
-	ARN         string `xml:"GetRoleResult>Role>Arn"`
-	Trust       string `xml:"GetRoleResult>Role>AssumeRolePolicyDocument"` // URL-encoded.
-	MaxDuration int    `xml:"GetRoleResult>Role>MaxSessionDuration"`
+	ID          string                        `xml:"GetRoleResult>Role>RoleId"`
+	Name        string                        `xml:"GetRoleResult>Role>RoleName"`
+	ARN         string                        `xml:"GetRoleResult>Role>Arn"`
+	Trust       string                        `xml:"GetRoleResult>Role>AssumeRolePolicyDocument"` // URL-encoded.
+	MaxDuration int                           `xml:"GetRoleResult>Role>MaxSessionDuration"`
+	Tags        []struct{ Key, Value string } `xml:"GetRoleResult>Role>Tags>member"`
 }
 
 func accountOf(resource string) string {
@@ -37,6 +41,12 @@ func (a *AWS) findRole(ctx context.Context, roleARN string) (role, error) {
 	r := role{account: accountOf(roleARN)}
 	if r.account == "" {
 		return r, errors.New("the role's ARN is malformed")
+	}
+	if member, ok := a.Org.Account(r.account); ok && !member.Usable() {
+		return r, fmt.Errorf("the account is %s", member.State)
+	}
+	if err := a.furnish(ctx, r.account); err != nil {
+		return r, err
 	}
 	body, err := a.iam(ctx, r.account, "GetRole", url.Values{"RoleName": {path.Base(roleARN)}})
 	if err != nil {
@@ -61,14 +71,44 @@ func callerIdentity(req request) reply {
 
 func (a *AWS) assumeRole(ctx context.Context, req request) reply {
 	r, err := a.findRole(ctx, req.Resource)
+	if err == nil {
+		err = checkTrust(r, a.assumption(req, r), administrator)
+	}
 	if err != nil {
-		// AWS doesn't say whether the role exists, and our messages must manage without.
+		// AWS doesn't say whether the role exists or whom it trusts, and our messages must manage without.
 		return req.refuse(Fault{
 			Status: http.StatusForbidden, Code: "AccessDenied",
 			Message: fmt.Sprintf("User: %s is not authorized to perform: sts:AssumeRole on resource: %s", req.Principal, req.Resource),
 		})
 	}
 	return a.grantSession(req, r)
+}
+
+// administrator stands for every caller's identity policies, which aren't enforced.
+var administrator = policy.Named{Name: "AdministratorAccess", Document: policy.FullAWSAccess().Document}
+
+// assumption returns an AssumeRole call as a trust policy sees it.
+func (a *AWS) assumption(req request, r role) policy.Request {
+	caller := req.caller.principal.With("sts:RoleSessionName", req.form.Get("RoleSessionName"))
+	if id := req.form.Get("ExternalId"); id != "" {
+		caller = caller.With("sts:ExternalId", id)
+	}
+	if _, ok := a.Org.Account(req.Account); ok {
+		caller = caller.InOrg(organizations.ID)
+	}
+	return caller.Asks("sts:AssumeRole", r.ARN)
+}
+
+func checkTrust(r role, asked policy.Request, identity ...policy.Named) error {
+	trust, err := policy.ParseEncoded(r.Trust)
+	if err != nil {
+		return err
+	}
+	decision, err := policy.Evaluate(asked, policy.Policies{Identity: identity, Resource: &policy.Named{Name: r.Name, Document: trust}})
+	if err == nil && !decision.Allowed {
+		return errors.New(decision.String())
+	}
+	return err
 }
 
 var sessionName = regexp.MustCompile(`^[\w+=,.@-]{2,64}$`)

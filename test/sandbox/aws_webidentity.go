@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"encoding/xml"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
@@ -37,7 +36,8 @@ func (a *AWS) assumeRoleWithWebIdentity(ctx context.Context, req request) reply 
 	if err != nil {
 		return invalid(err)
 	}
-	if err := checkTrust(r, policy.WebIdentity(providerARN, claims.Subject, audience)); err != nil {
+	bearer := policy.WebIdentity(providerARN, claims.Subject, audience)
+	if err := checkTrust(r, bearer.Asks("sts:AssumeRoleWithWebIdentity", r.ARN)); err != nil {
 		return denied(fmt.Errorf("as %s: %w", claims.Subject, err))
 	}
 	return a.grantSession(req, r)
@@ -61,18 +61,4 @@ func (a *AWS) acceptedAudience(ctx context.Context, providerARN string, audience
 		}
 	}
 	return "", fmt.Errorf("incorrect token audience %q: %s accepts %q", audiences, providerARN, provider.ClientIDs)
-}
-
-// checkTrust evaluates a role's trust policy for the bearer of a verified token.
-func checkTrust(r role, bearer policy.Principal) error {
-	trust, err := policy.ParseEncoded(r.Trust)
-	if err != nil {
-		return err
-	}
-	decision, err := policy.Evaluate(bearer.Asks("sts:AssumeRoleWithWebIdentity", r.ARN),
-		policy.Policies{Resource: &policy.Named{Name: r.Name, Document: trust}})
-	if err == nil && !decision.Allowed {
-		return errors.New(decision.String())
-	}
-	return err
 }

@@ -5,26 +5,35 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 	"golang.org/x/sync/errgroup"
+
+	"refplat.org/bootstrap/test/sandbox/organizations"
 )
 
 // platform is what a platform.yaml expects to exist before bootstrap runs. It is read
 // apart from the product's own parser, so that a mistake there can't hide itself.
 type platform struct {
 	Region       string
-	Organization *struct {
-		AccessRole string `yaml:"accessRole"`
-	}
-	Accounts map[string]platformAccount
-	Clusters map[string]platformCluster
+	Organization *platformOrganization
+	CI           struct{ Issuer string }
+	Accounts     map[string]platformAccount
+	Clusters     map[string]platformCluster
+}
+
+type platformOrganization struct {
+	Role       string
+	AccessRole string `yaml:"accessRole"`
 }
 
 type platformAccount struct {
-	ID, Profile, Region string
-	AccessRole          string `yaml:"accessRole"`
+	ID, Email, Profile, Region string
+	AccessRole                 string `yaml:"accessRole"`
 }
 
 type platformCluster struct {
@@ -33,7 +42,8 @@ type platformCluster struct {
 }
 
 // Provision makes what a platform.yaml takes for granted: a way into each account
-// that has an id, and each cluster, empty. Call it once. Cluster finds the clusters.
+// that has an id, its place in the organization, the pipeline's issuer, and each
+// cluster, empty. Call it once. Cluster finds the clusters.
 func (sb *Sandbox) Provision(ctx context.Context, configPath string) error {
 	content, err := os.ReadFile(configPath)
 	if err != nil {
@@ -45,6 +55,12 @@ func (sb *Sandbox) Provision(ctx context.Context, configPath string) error {
 	}
 	if err := sb.provisionAccounts(p); err != nil {
 		return err
+	}
+	if err := sb.provisionOrganization(p); err != nil {
+		return err
+	}
+	if p.CI.Issuer != "" {
+		sb.Web.PublishIssuer(p.CI.Issuer)
 	}
 	group, ctx := errgroup.WithContext(ctx)
 	for name, cluster := range p.Clusters {
@@ -69,7 +85,7 @@ func (p platform) callerAccount() string {
 }
 
 func (sb *Sandbox) provisionAccounts(p platform) error {
-	caller, defaultRole := p.callerAccount(), "OrganizationAccountAccessRole"
+	caller, defaultRole := p.callerAccount(), organizations.DefaultAccessRole
 	if p.Organization != nil {
 		defaultRole = cmp.Or(p.Organization.AccessRole, defaultRole)
 	}
@@ -81,20 +97,46 @@ func (sb *Sandbox) provisionAccounts(p platform) error {
 			continue // For bootstrap to vend.
 		}
 		role := account.AccessRole
+		var alsoTrusted []string
 		if account.Profile != "" {
 			if err := sb.AWS.AddProfile(account.Profile, account.ID); err != nil {
 				return err
 			}
+			alsoTrusted = []string{account.ID} // The profile is who assumes the role.
 		} else if account.ID != caller {
 			role = cmp.Or(role, defaultRole)
 		}
 		if role != "" {
-			if err := sb.AWS.AddRole(account.ID, role); err != nil {
+			if err := sb.AWS.AddRole(account.ID, role, alsoTrusted...); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// provisionOrganization leaves OUs, tags and policies for bootstrap to make.
+func (sb *Sandbox) provisionOrganization(p platform) error {
+	if p.Organization == nil {
+		return nil
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Accounts)) {
+		account := p.Accounts[name]
+		if _, member := sb.AWS.Org.Account(account.ID); member || account.ID == "" {
+			continue
+		}
+		if err := sb.AWS.Org.AddAccount(organizations.Account{ID: account.ID, Name: name, Email: account.Email}); err != nil {
+			return fmt.Errorf("account %s: %w", name, err)
+		}
+	}
+	if p.Organization.Role == "" {
+		return nil
+	}
+	name, ok := strings.CutPrefix(p.Organization.Role, "arn:aws:iam::"+ManagementAccount+":role/")
+	if !ok {
+		return fmt.Errorf("organization.role: %s is not a role in the sandbox's management account, %s", p.Organization.Role, ManagementAccount)
+	}
+	return sb.AWS.AddRole(ManagementAccount, name)
 }
 
 func (sb *Sandbox) provisionCluster(ctx context.Context, p platform, name string, cluster platformCluster) error {
