@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/term"
@@ -26,6 +27,7 @@ type app struct {
 
 	file        string
 	format      choice[report.Format]
+	listFormat  choice[report.Format]
 	failOn      choice[report.Severity]
 	autoApprove bool
 	options     run.Options
@@ -34,8 +36,10 @@ type app struct {
 func newApp(stdin io.Reader, stdout, stderr io.Writer) *app {
 	a := &app{
 		stdin: stdin, stdout: stdout, stderr: stderr, progress: report.NewProgress(stderr),
-		format: choice[report.Format]{value: report.Text, from: report.Formats},
-		failOn: choice[report.Severity]{from: report.Severities},
+		format:     choice[report.Format]{value: report.Text, from: report.Formats},
+		options:    run.Options{Timeout: defaultTimeout},
+		listFormat: choice[report.Format]{value: report.Text, from: []report.Format{report.Text, report.JSON}},
+		failOn:     choice[report.Severity]{from: report.Severities},
 	}
 	if fd, ok := terminal(stderr); ok && os.Getenv("TERM") != "dumb" && os.Getenv("CI") == "" {
 		a.progress = report.NewLiveProgress(stderr, func() int {
@@ -64,6 +68,20 @@ func (a *app) runner() (*run.Runner, error) {
 		return nil, err
 	}
 	return a.runnerFor(cfg)
+}
+
+// reader is runner for a command that only reads.
+func (a *app) reader() (*run.Runner, error) {
+	a.options.ReadOnly = true
+	return a.runner()
+}
+
+// checkShard refuses to plan a part that a shard would silently leave out.
+func (a *app) checkShard() error {
+	if s := a.options.Selection; s.Shard != "" && slices.Contains(s.Only, run.PartAccounts) {
+		return errors.New("a shard never writes to Organizations; run --only accounts once without --shard, then the shards")
+	}
+	return nil
 }
 
 func (a *app) runnerFor(cfg *config.Config) (*run.Runner, error) {

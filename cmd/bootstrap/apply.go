@@ -16,9 +16,9 @@ func (a *app) applyCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "apply [FILE]",
 		Short: "Make accounts and clusters match the config",
-		Long: `Make the anchors, then the clusters, match the config. It shows the plan and asks
-first, unless given --auto-approve or a saved plan. It is safe to interrupt and
-to run again, and removes nothing without --allow-destroy.`,
+		Long: `Make the accounts, then the anchors, then the clusters match the config. It shows
+the plan and asks first, unless given --auto-approve or a saved plan. It is safe
+to interrupt and to run again, and removes nothing without --allow-destroy.`,
 		Example: `  bootstrap apply
   bootstrap apply plan.json
   bootstrap apply --only clusters --cluster prod --auto-approve
@@ -34,6 +34,9 @@ to run again, and removes nothing without --allow-destroy.`,
 
 func (a *app) apply(cmd *cobra.Command, args []string) error {
 	ctx := cmd.Context()
+	if err := a.checkShard(); err != nil {
+		return err
+	}
 	cfg, err := a.load()
 	if err != nil {
 		return err

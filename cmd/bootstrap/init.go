@@ -10,18 +10,26 @@ import (
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/run"
 )
 
 func (a *app) initCommand() *cobra.Command {
 	var s config.Starter
+	var existing bool
 	cmd := &cobra.Command{
 		Use:   "init",
 		Short: "Write a starter platform.yaml",
 		Long:  "Write a config for one account, one cluster and one project. It never overwrites a file.",
 		Example: `  bootstrap init
-  bootstrap init --prefix acme --account-id 012345678901 --cluster prod --eks prod --project shop`,
+  bootstrap init --prefix acme --account-id 012345678901 --cluster prod --eks prod --project shop
+  bootstrap init --prefix acme --from-organization`,
 		Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if existing {
+				if s.Members, err = run.ExistingMembers(cmd.Context(), s.Prefix, s.Region, a.options, a.progress); err != nil {
+					return err
+				}
+			}
 			text, err := s.Text()
 			if err != nil {
 				return err
@@ -37,7 +45,11 @@ func (a *app) initCommand() *cobra.Command {
 	flags.StringVar(&s.Issuer, "issuer", "https://oidc.example.com/main", "a self-hosted cluster's issuer `URL`")
 	flags.StringVar(&s.EKS, "eks", "", "an EKS cluster's `NAME`")
 	flags.StringVar(&s.Project, "project", "app", "the first project's `NAME`")
+	flags.BoolVar(&existing, "from-organization", false, "list the accounts of the caller's organization instead")
 	cmd.MarkFlagsMutuallyExclusive("issuer", "eks")
+	for _, single := range []string{"account-id", "cluster", "issuer", "eks"} {
+		cmd.MarkFlagsMutuallyExclusive("from-organization", single)
+	}
 	return cmd
 }
 

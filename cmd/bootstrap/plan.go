@@ -25,7 +25,10 @@ func (a *app) planCommand() *cobra.Command {
 			if sameFile(out, a.file) {
 				return fmt.Errorf("--out %s would overwrite the config", out)
 			}
-			runner, err := a.runner()
+			if err := a.checkShard(); err != nil {
+				return err
+			}
+			runner, err := a.reader()
 			if err != nil {
 				return err
 			}

@@ -4,6 +4,7 @@ package access
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -15,6 +16,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/memo"
 	"refplat.org/bootstrap/internal/names"
 )
 
@@ -28,21 +30,21 @@ type Route struct {
 type Session struct {
 	AWS     aws.Config
 	Account string
-	Route   Route
+	Route   Route // from the credentials that Door.Environment leads to
 }
 
 // Door opens the accounts of one config.
 type Door struct {
-	cfg *config.Config
+	cfg      *config.Config
+	readOnly bool
 
-	mu      sync.Mutex
-	callers map[string]func() (*Session, error) // by profile
+	callers memo.Map[func() (*Session, error)] // by profile
+	hub     memo.Value[*Session]
 }
 
-// New returns a Door. It reads no credentials until it is first used.
-func New(cfg *config.Config) *Door {
-	return &Door{cfg: cfg, callers: map[string]func() (*Session, error){}}
-}
+// New returns a Door. A read-only one prefers each account's read role. It
+// reads no credentials until it is first used.
+func New(cfg *config.Config, readOnly bool) *Door { return &Door{cfg: cfg, readOnly: readOnly} }
 
 // Configured returns the route that the config gives, without asking who calls.
 func Configured(entry *config.Account, scope names.Scope) Route {
@@ -56,40 +58,76 @@ func Configured(entry *config.Account, scope names.Scope) Route {
 // Enter returns a session in the account with this entry name.
 func (d *Door) Enter(ctx context.Context, name string, scope names.Scope) (*Session, error) {
 	entry := d.cfg.Accounts[name]
-	route := Configured(entry, scope)
-	caller, err := d.caller(ctx, route.Profile)
+	from, err := d.Caller(ctx, entry.Profile)
 	if err != nil {
 		return nil, err
 	}
-	session := *caller
-	if caller.Account != scope.Account {
-		if route.RoleARN == "" {
-			return nil, fmt.Errorf("the credentials are for account %s, not %s; use that account's, or set accounts.%s.profile or .accessRole",
-				caller.Account, scope.Account, name)
-		}
-		if session, err = assume(ctx, caller, scope.Account, route.RoleARN); err != nil {
+	// Terraform starts from the hub, so a writer takes that way even to its own account.
+	if entry.Profile == "" && d.hasHubRole() && (from.Account != scope.Account || !d.readOnly) {
+		if from, err = d.Hub(ctx); err != nil {
 			return nil, err
 		}
 	}
+	session := *from
+	if from.Account != scope.Account {
+		session, err = d.assumeFirst(ctx, from, scope, entry.ReadRole, Configured(entry, scope).RoleARN)
+	}
+	if errors.Is(err, errNoRole) {
+		return nil, fmt.Errorf("the credentials are for account %s, not %s; use that account's, or set accounts.%s.profile or .accessRole",
+			from.Account, scope.Account, name)
+	}
 	session.AWS.Region = entry.Region
-	return &session, nil
+	return &session, err
 }
 
-// caller returns the session that a profile, or the default chain, starts in.
-func (d *Door) caller(ctx context.Context, profile string) (*Session, error) {
-	d.mu.Lock()
-	if d.callers[profile] == nil {
-		d.callers[profile] = sync.OnceValues(func() (*Session, error) { return d.identify(ctx, profile) })
+func (d *Door) hasHubRole() bool { return d.cfg.Organization != nil && d.cfg.Organization.Role != "" }
+
+// Hub returns the session from which the organization's accounts are entered:
+// the organization's role, or else the caller.
+func (d *Door) Hub(ctx context.Context) (*Session, error) {
+	return d.hub.Get(func() (*Session, error) {
+		caller, err := d.Caller(ctx, "")
+		if err != nil || !d.hasHubRole() {
+			return caller, err
+		}
+		org := d.cfg.Organization
+		scope := names.Scope{Partition: config.Partition(d.cfg.Region), Account: org.RoleAccount()}
+		hub, err := d.assumeFirst(ctx, caller, scope, org.ReadRole, org.Role)
+		if IsDenied(err) && caller.Account == scope.Account {
+			return caller, nil // It may be that role already.
+		}
+		hub.Route = Route{}
+		return &hub, err
+	})
+}
+
+// Environment returns the variables that put a child process in the hub.
+// Terraform's backend can take only one role, so it can't get there by itself.
+func (d *Door) Environment(ctx context.Context) (map[string]string, error) {
+	if !d.hasHubRole() {
+		return nil, nil
 	}
-	load := d.callers[profile]
-	d.mu.Unlock()
-	return load()
+	hub, err := d.Hub(ctx)
+	if err != nil {
+		return nil, err
+	}
+	c, err := hub.AWS.Credentials.Retrieve(ctx)
+	return map[string]string{"AWS_ACCESS_KEY_ID": c.AccessKeyID, "AWS_SECRET_ACCESS_KEY": c.SecretAccessKey, "AWS_SESSION_TOKEN": c.SessionToken, "AWS_PROFILE": ""}, err
+}
+
+// Caller returns the session that a profile, or with "" the default chain, starts in.
+func (d *Door) Caller(ctx context.Context, profile string) (*Session, error) {
+	// A failure is remembered too, or each of 500 accounts would wait for it.
+	identify, _ := d.callers.Get(profile, func() (func() (*Session, error), error) {
+		return sync.OnceValues(func() (*Session, error) { return d.identify(ctx, profile) }), nil
+	})
+	return identify()
 }
 
 func (d *Door) identify(ctx context.Context, profile string) (*Session, error) {
 	cfg, err := awsconfig.LoadDefaultConfig(ctx,
 		awsconfig.WithRegion(d.cfg.Region), awsconfig.WithSharedConfigProfile(profile), awsconfig.WithAppID("bootstrap"),
-		awsconfig.WithHTTPClient(httpClient()), awsconfig.WithRetryer(newRetryer), awsconfig.WithLogger(logging.Nop{}))
+		awsconfig.WithHTTPClient(httpClient()), awsconfig.WithRetryer(NewRetryer), awsconfig.WithLogger(logging.Nop{}))
 	if err != nil {
 		return nil, fmt.Errorf("load AWS settings: %w", err)
 	}
@@ -102,6 +140,29 @@ func (d *Door) identify(ctx context.Context, profile string) (*Session, error) {
 		return nil, fmt.Errorf("ask AWS whose credentials these are: %w", err)
 	}
 	return &Session{AWS: cfg, Account: aws.ToString(who.Account), Route: Route{Profile: profile}}, nil
+}
+
+var errNoRole = errors.New("no role leads to the account")
+
+// assumeFirst falls back from the read role to the other, since the read role
+// is an anchor, and isn't there before the first apply.
+func (d *Door) assumeFirst(ctx context.Context, from *Session, scope names.Scope, readRole, roleARN string) (Session, error) {
+	refused := errNoRole
+	if d.readOnly && readRole != "" {
+		session, err := assume(ctx, from, scope.Account, scope.RoleARN(readRole))
+		if !IsDenied(err) {
+			return session, err
+		}
+		refused = err
+	}
+	if roleARN == "" {
+		return Session{}, refused
+	}
+	session, err := assume(ctx, from, scope.Account, roleARN)
+	if err != nil && !errors.Is(refused, errNoRole) {
+		err = errors.Join(refused, err)
+	}
+	return session, err
 }
 
 func assume(ctx context.Context, from *Session, account, roleARN string) (Session, error) {

@@ -38,9 +38,9 @@ const (
 	longestBackoff   = 10 * time.Second
 )
 
-// newRetryer outlasts a throttle, and gives up soon on a fault. The SDK's retry
+// NewRetryer outlasts a throttle, and gives up soon on a fault. The SDK's retry
 // budget is off: it fails a large scan just when AWS asks it to slow down.
-func newRetryer() aws.Retryer {
+func NewRetryer() aws.Retryer {
 	return retry.AddWithErrorCodes(retry.NewStandard(func(o *retry.StandardOptions) {
 		o.MaxAttempts, o.RateLimiter, o.Backoff = attemptsWhenBusy, ratelimit.None, retry.BackoffDelayerFunc(backoff)
 	}), busyCodes...)
@@ -63,4 +63,14 @@ func IsBusy(err error) bool {
 func HasCode(err error, codes ...string) bool {
 	apiErr, ok := errors.AsType[smithy.APIError](err)
 	return ok && slices.Contains(codes, apiErr.ErrorCode())
+}
+
+// IsDenied reports whether AWS refused the caller. It doesn't tell a role that
+// is missing from one that trusts someone else.
+func IsDenied(err error) bool { return HasCode(err, "AccessDenied", "AccessDeniedException") }
+
+// IsTooEarly reports whether AWS answered as it does for an account that it
+// hasn't finished setting up.
+func IsTooEarly(err error) bool {
+	return IsDenied(err) || HasCode(err, "InvalidClientTokenId", "InvalidAccessKeyId", "OptInRequired", "NotSignedUp", "SubscriptionRequiredException")
 }

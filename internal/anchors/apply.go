@@ -41,7 +41,7 @@ func (j Job) review(ctx context.Context) (*Snapshot, report.Findings, error) {
 }
 
 // Build creates and updates anchors, through Terraform. It deletes nothing.
-func (j Job) Build(ctx context.Context, engine *tf.Engine, backend tf.Backend) error {
+func (j Job) Build(ctx context.Context, engine *tf.Engine, backend tf.Backend, env map[string]string) error {
 	got, _, err := j.review(ctx)
 	if err != nil {
 		return err
@@ -62,7 +62,7 @@ func (j Job) Build(ctx context.Context, engine *tf.Engine, backend tf.Backend) e
 	}
 
 	j.Task.Stepf("planning with %s", engine)
-	root, err := engine.Init(ctx, dir, nil)
+	root, err := engine.Init(ctx, dir, env)
 	if err != nil {
 		return err
 	}

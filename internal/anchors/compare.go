@@ -35,6 +35,8 @@ func Compare(want model.Account, got *Snapshot) report.Findings {
 		c.compareRole(r)
 	}
 	c.findUnwanted()
+	c.findStrangers()
+	c.checkWorkloads()
 	return c.Findings
 }
 
@@ -125,6 +127,10 @@ func (c *comparison) compareRole(want model.Role) {
 			Details = policy.Edits(policy.New(), want.Trust)
 		return
 	}
+	// One that holds our policy was ours, and has lost its tag.
+	if want.Optional && got.arn == want.ARN && !c.ours(got.tags) && !slices.Contains(got.attached, want.Policies[0]) {
+		return
+	}
 	if !c.usable("role", want.ARN, got.arn, got.tags) {
 		return
 	}
@@ -152,20 +158,9 @@ func (c *comparison) compareRole(want model.Role) {
 
 func (c *comparison) compareDocument(code report.Code, arn string, want policy.Document, text document) {
 	got, err := text.parse()
-	if err != nil {
-		c.Addf(code, report.Critical, report.Update, arn, "the policy is not ours, and can't be read: %v", err)
-		return
+	if f, differs := report.PolicyFinding(code, arn, want, got, err); differs {
+		c.Findings = append(c.Findings, f)
 	}
-	differences := policy.Compare(want, got)
-	if len(differences) == 0 {
-		return
-	}
-	var texts []string
-	widens := false
-	for _, d := range differences {
-		texts, widens = append(texts, d.Text), widens || d.Widens
-	}
-	c.Addf(code, report.CriticalIf(widens), report.Update, arn, "%s", strings.Join(texts, "; ")).Details = policy.Edits(got, want)
 }
 
 func (c *comparison) compareTags(arn string, want, got model.Tags) {

@@ -213,3 +213,9 @@ func tagsOf(list []types.Tag) model.Tags {
 	}
 	return tags
 }
+
+// Trusts reports whether an account can be seen to have an issuer's OIDC provider.
+func Trusts(ctx context.Context, cfg aws.Config, scope names.Scope, issuer string) bool {
+	_, err := iam.NewFromConfig(cfg).GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: new(scope.ProviderARN(issuer))})
+	return err == nil
+}

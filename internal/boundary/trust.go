@@ -1,6 +1,8 @@
 package boundary
 
 import (
+	"strings"
+
 	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/policy"
 )
@@ -20,10 +22,30 @@ func DeployerTrust(s names.Scope, clusters []Cluster) policy.Document {
 
 func webIdentity(s names.Scope, issuer string, subjects ...string) statement {
 	key := names.IssuerKey(issuer)
+	condition := is(key+":aud", names.Audience)
+	if strings.Contains(strings.Join(subjects, ""), "*") {
+		condition["StringLike"] = keys{key + ":sub": subjects}
+	} else {
+		condition["StringEquals"][key+":sub"] = subjects
+	}
 	return statement{
 		Effect:    allow,
 		Principal: policy.Principals{"Federated": {s.ProviderARN(issuer)}},
 		Action:    values{"sts:AssumeRoleWithWebIdentity"},
-		Condition: conditions{"StringEquals": {key + ":aud": {names.Audience}, key + ":sub": subjects}},
+		Condition: condition,
 	}
+}
+
+// PipelineTrust admits the runs of a pipeline that have one of these subjects.
+func PipelineTrust(s names.Scope, issuer string, subjects []string) policy.Document {
+	return policy.New(webIdentity(s, issuer, subjects...))
+}
+
+// AccountTrust admits whomever these accounts' own IAM policies allow.
+func AccountTrust(s names.Scope, accounts []string) policy.Document {
+	var roots values
+	for _, account := range accounts {
+		roots = append(roots, s.In(account).IAM("root"))
+	}
+	return policy.New(statement{Effect: allow, Principal: policy.Principals{"AWS": roots}, Action: values{"sts:AssumeRole"}})
 }

@@ -17,6 +17,8 @@ type Config struct {
 	Prefix          string              `json:"prefix"`
 	Region          string              `json:"region"`
 	APIGroup        string              `json:"apiGroup"`
+	Organization    *Organization       `json:"organization"`
+	CI              *CI                 `json:"ci"`
 	State           State               `json:"state"`
 	Accounts        map[string]*Account `json:"accounts"`
 	Clusters        map[string]*Cluster `json:"clusters"`
@@ -36,14 +38,44 @@ type State struct {
 	Local   string `json:"local"`
 }
 
+// Organization says that the accounts are members of one AWS organization.
+type Organization struct {
+	Role       string `json:"role"`
+	AccessRole string `json:"accessRole"`
+	ReadRole   string `json:"readRole"`
+	Vending    *bool  `json:"vending"`
+	Exempt     Exempt `json:"exempt"`
+}
+
+// Exempt is what the guardrails let through.
+type Exempt struct {
+	Principals []string `json:"principals"`
+	Accounts   []string `json:"accounts"`
+	Resources  []string `json:"resources"`
+}
+
+// CI describes the roles that pipelines assume by OIDC.
+type CI struct {
+	Account       string   `json:"account"`
+	Issuer        string   `json:"issuer"`
+	PlanSubjects  []string `json:"planSubjects"`
+	ApplySubjects []string `json:"applySubjects"`
+}
+
 // Account is an AWS account that holds anchors.
 type Account struct {
-	ID         string `json:"id"`
-	Profile    string `json:"profile"`
-	AccessRole string `json:"accessRole"`
-	Region     string `json:"region"`
-	Quotas     Quotas `json:"quotas"`
-	Retired    bool   `json:"retired"`
+	ID                string            `json:"id"`
+	Email             string            `json:"email"`
+	OU                string            `json:"ou"`
+	Tags              map[string]string `json:"tags"`
+	Guardrails        *bool             `json:"guardrails"`
+	BlockPublicAccess *bool             `json:"blockPublicAccess"`
+	Profile           string            `json:"profile"`
+	AccessRole        string            `json:"accessRole"`
+	ReadRole          string            `json:"readRole"`
+	Region            string            `json:"region"`
+	Quotas            Quotas            `json:"quotas"`
+	Retired           bool              `json:"retired"`
 }
 
 // Quotas are the account's adjustable IAM quotas.

@@ -32,10 +32,25 @@ var (
 func (c *Config) setDefaults() {
 	c.APIGroup = cmp.Or(c.APIGroup, "platform.refplat.org")
 	c.Crossplane = c.Crossplane.over(defaultCrossplane)
-	if c.State.Local == "" && c.State.Account == "" && len(c.Accounts) == 1 {
+	if c.Organization == nil && c.State.Local == "" && c.State.Account == "" && len(c.Accounts) == 1 {
 		c.State.Account = Names(c.Accounts)[0]
 	}
+	if c.CI != nil {
+		c.CI.Account = c.ciAccount()
+	}
+	org := c.Organization
+	if org != nil {
+		org.AccessRole = cmp.Or(org.AccessRole, "OrganizationAccountAccessRole")
+		org.Vending = cmp.Or(org.Vending, new(true))
+	}
 	for _, a := range c.Accounts {
+		// A profile is a way in by itself.
+		if org != nil && a.Profile == "" {
+			a.AccessRole = cmp.Or(a.AccessRole, org.AccessRole)
+		}
+		if org != nil {
+			a.ReadRole = cmp.Or(a.ReadRole, org.ReadRole)
+		}
 		a.Region = cmp.Or(a.Region, c.Region)
 		a.Quotas = Quotas{
 			TrustPolicySize: cmp.Or(a.Quotas.TrustPolicySize, defaultQuotas.TrustPolicySize),
@@ -54,6 +69,14 @@ func (c *Config) setDefaults() {
 			cl.Projects = projects
 		}
 	}
+}
+
+// ciAccount is "" if nothing says where the pipelines' roles go.
+func (c *Config) ciAccount() string {
+	if name := cmp.Or(c.CI.Account, c.State.Account); name != "" || len(c.Accounts) != 1 {
+		return name
+	}
+	return Names(c.Accounts)[0]
 }
 
 // over returns x with whatever it leaves unset taken from base.

@@ -23,7 +23,9 @@ func (c *Checker) validate() {
 			c.Failf("apiGroup", "%s belongs to another project; use a domain of your own", taken[1:])
 		}
 	}
+	c.validateOrganization()
 	c.validateAccounts()
+	c.validateCI()
 	c.validateState()
 	c.validateClusters()
 	for _, name := range Names(c.Projects) {
@@ -70,17 +72,19 @@ func (u unique) entry(c *Checker, key, name string) {
 }
 
 func (c *Checker) validateAccounts() {
-	if len(c.Accounts) == 0 {
+	if len(c.Accounts) == 0 && c.Organization == nil {
 		c.Failf("accounts", `missing; add one, as in accounts: {home: {id: "012345678901"}}`)
 	}
-	names, ids := unique{}, unique{}
+	names, ids, emails := unique{}, unique{}, unique{}
 	for _, name := range Names(c.Accounts) {
 		a, key := c.Accounts[name], "accounts."+name
 		names.entry(c, key, name)
-		c.require(key+".id", a.ID, accountIDForm)
+		c.validateMembership(key, a)
+		emails.claim(c, key+".email", strings.ToLower(a.Email), "AWS needs another address for each account, such as aws+NAME@example.com")
 		ids.claim(c, key+".id", a.ID, "list each account once")
 		c.match(key+".profile", a.Profile, profileForm)
 		c.match(key+".accessRole", a.AccessRole, roleForm)
+		c.match(key+".readRole", a.ReadRole, roleForm)
 		c.match(key+".region", a.Region, regionForm)
 		if a.Region != "" && !c.Faulty("region") && Partition(a.Region) != Partition(c.Region) {
 			c.Failf(key+".region", "%s is not in the partition of %s; use one config for each partition", a.Region, c.Region)
@@ -103,6 +107,14 @@ func (c *Checker) accountName(key, name string) {
 	}
 }
 
+// standingAccount checks the name of an account that is needed before any is vended.
+func (c *Checker) standingAccount(key, name string) {
+	c.accountName(key, name)
+	if a := c.Accounts[name]; a != nil && a.ID == "" && !c.Faulty("accounts."+name+".id") {
+		c.Failf(key, "account %s is needed before any is vended, so it must exist; vend it first, then give it its id", name)
+	}
+}
+
 func (c *Checker) validateState() {
 	s := c.State
 	c.match("state.bucket", s.Bucket, bucketForm)
@@ -112,8 +124,8 @@ func (c *Checker) validateState() {
 	case strings.Contains(s.Local, "${") || strings.Contains(s.Local, "%{"):
 		c.Failf("state.local", "variables are not expanded; write the folder's path itself")
 	case s.Account != "":
-		c.accountName("state.account", s.Account)
-	case s.Local == "" && len(c.Accounts) > 1:
+		c.standingAccount("state.account", s.Account)
+	case s.Local == "" && c.Organization == nil && len(c.Accounts) > 1:
 		c.Failf("state.account", "missing; with several accounts, name the one that holds the state bucket, as in state: {account: %s}", Names(c.Accounts)[0])
 	}
 	for key, path := range map[string]string{"state.local": s.Local, "terraform.binary": c.Terraform.Binary, "terraform.pluginDir": c.Terraform.PluginDir} {

@@ -18,6 +18,14 @@ type Account struct {
 	Providers []OIDCProvider
 	Policies  []Policy
 	Roles     []Role
+	Workloads map[string]Workloads // by project
+}
+
+// Workloads says whom a project's workload roles may trust.
+type Workloads struct {
+	Issuers    []string // of the self-hosted clusters that serve it
+	EKS        []string // the ARNs of the EKS clusters that do
+	Namespaces []string // besides <project> and <project>-…
 }
 
 // Tags are an AWS resource's tags.
@@ -45,6 +53,7 @@ type Role struct {
 	Policies        []string // ARNs
 	SessionSeconds  int
 	Tags            Tags
+	Optional        bool // someone else's role of this name will do instead
 }
 
 const sessionSeconds = 3600
@@ -52,7 +61,7 @@ const sessionSeconds = 3600
 // Account works out an account's anchors. A retired account has none.
 func (p *Platform) Account(name string, facts Facts) Account {
 	entry := p.Config.Accounts[name]
-	a := Account{Name: name, Scope: p.Scope(name, facts), Region: entry.Region, Retired: entry.Retired}
+	a := Account{Name: name, Scope: p.Scope(name, facts), Region: entry.Region, Retired: entry.Retired, Workloads: map[string]Workloads{}}
 	if a.Retired {
 		return a
 	}
@@ -83,8 +92,22 @@ func (p *Platform) Account(name string, facts Facts) Account {
 		role := a.newRole(names.AnchorPath, a.Scope.DeployerRole(project), boundary.DeployerTrust(a.Scope, servedBy[project]), deployerPolicy...)
 		role.Tags[names.ProjectTag] = project
 		a.Roles = append(a.Roles, role)
+		a.Workloads[project] = workloads(servedBy[project], p.Config.Projects[project].Namespaces)
 	}
+	p.addOperators(&a, facts)
 	return a
+}
+
+func workloads(clusters []boundary.Cluster, namespaces []string) Workloads {
+	w := Workloads{Namespaces: namespaces}
+	for _, c := range clusters {
+		if c.EKS != "" {
+			w.EKS = append(w.EKS, c.EKS)
+		} else {
+			w.Issuers = append(w.Issuers, c.Issuers...)
+		}
+	}
+	return w
 }
 
 func (a *Account) ownerTags() Tags { return Tags{names.OwnerTag: a.Scope.Prefix} }

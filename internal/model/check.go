@@ -1,6 +1,7 @@
 package model
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -26,6 +27,7 @@ func Check(c *config.Checker) {
 	for _, name := range config.Names(c.Accounts) {
 		p.checkLimits(c, name)
 	}
+	p.checkGuardrails(c)
 }
 
 // owner returns the project whose pattern covers a name, if any.
@@ -44,7 +46,7 @@ func (p *Platform) checkProjectNames(c *config.Checker) {
 			c.Failf("prefix", "S3 reserves bucket names that start with %s-; choose another prefix", reserved)
 		}
 	}
-	scope := p.Scope(c.State.Account, Facts{})
+	scope := p.StateScope(Facts{})
 	bucket := scope.StateBucket(c.State.Bucket)
 	for _, project := range config.Names(c.Projects) {
 		key, stem := "projects."+project, scope.Stem(project)
@@ -60,6 +62,11 @@ func (p *Platform) checkProjectNames(c *config.Checker) {
 		}
 		if names.Under(scope.DeployerRole(project), stem) {
 			c.Failf(key, "this project's roles could take a deployer's name, such as %s; rename the project", scope.DeployerRole(project))
+		}
+		for _, role := range slices.Concat(p.accessRoles, p.readRoles, []string{scope.CIRole("apply")}) {
+			if names.Under(strings.ToLower(path.Base(role)), stem) {
+				c.Failf(key, "this project's roles could take the name of the role %s; rename one of them", role)
+			}
 		}
 	}
 }
@@ -103,6 +110,10 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 	a, key, quotas := p.Account(name, Facts{}), "accounts."+name, c.Accounts[name].Quotas
 	for _, role := range a.Roles {
 		if size := len(role.Trust.JSON()); size > quotas.TrustPolicySize {
+			if role.Tags[names.ProjectTag] == "" {
+				c.Failf("ci", "role %s would have a trust policy of %d characters, and IAM allows %d; list fewer subjects", role.Name, size, quotas.TrustPolicySize)
+				continue
+			}
 			c.Failf(key+".quotas.trustPolicySize",
 				"role %s would trust %d issuers in %d characters, and IAM allows %d (about four EKS clusters at the default quota); serve its project from fewer clusters in this account, or have AWS raise the quota and set it here",
 				role.Name, len(role.Trust.Statement), size, quotas.TrustPolicySize)
@@ -114,8 +125,8 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 				policy.Name, size, managedPolicySize)
 		}
 	}
-	if need := len(a.Roles) * (1 + workloadRoles); need > quotas.Roles {
-		c.Failf(key+".quotas.roles", "%d projects need at least %d roles, and IAM allows %d; have AWS raise the quota and set it here", len(a.Roles), need, quotas.Roles)
+	if need := len(a.Roles) + len(a.Workloads)*workloadRoles; need > quotas.Roles {
+		c.Failf(key+".quotas.roles", "%d projects need at least %d roles, and IAM allows %d; have AWS raise the quota and set it here", len(a.Workloads), need, quotas.Roles)
 	}
 	if len(a.Providers) > quotas.OIDCProviders {
 		c.Failf(key+".quotas.oidcProviders", "%d issuers, and IAM allows %d; have AWS raise the quota and set it here", len(a.Providers), quotas.OIDCProviders)

@@ -19,6 +19,7 @@ const Unknown = "UNKNOWN"
 // placeholder of the real value's length, so that size checks hold offline.
 type Facts struct {
 	ID         string
+	Management string            // the id of the organization's management account
 	EKSIssuers map[string]string // by the cluster's entry
 }
 
@@ -26,6 +27,8 @@ type Facts struct {
 type Platform struct {
 	Config   *config.Config
 	clusters map[string][]string
+	// The names, with their paths, of the roles that lead into accounts.
+	accessRoles, readRoles []string
 }
 
 // New indexes a config.
@@ -35,7 +38,39 @@ func New(cfg *config.Config) *Platform {
 		account := cfg.Clusters[name].Account
 		p.clusters[account] = append(p.clusters[account], name)
 	}
+	if org := cfg.Organization; org != nil {
+		p.accessRoles, p.readRoles = []string{org.AccessRole}, []string{org.ReadRole}
+	}
+	for _, a := range cfg.Accounts {
+		p.accessRoles, p.readRoles = append(p.accessRoles, a.AccessRole), append(p.readRoles, a.ReadRole)
+	}
+	p.accessRoles, p.readRoles = distinct(p.accessRoles), distinct(p.readRoles)
 	return p
+}
+
+// distinct returns the values that aren't empty, sorted, once each.
+func distinct(values []string) []string {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(values))), func(v string) bool { return v == "" })
+}
+
+// UnknownAccount stands for the id of an account that is yet to be found or vended.
+const UnknownAccount = Unknown + "-ACCT"
+
+// ManagementScope returns the platform's place in the management account.
+func (p *Platform) ManagementScope(facts Facts) names.Scope {
+	var configured string
+	if org := p.Config.Organization; org != nil {
+		configured = org.RoleAccount()
+	}
+	return p.Scope("", Facts{ID: cmp.Or(configured, facts.Management)})
+}
+
+// StateScope returns the platform's place in the account that holds the state bucket.
+func (p *Platform) StateScope(facts Facts) names.Scope {
+	if name := p.Config.State.Account; name != "" {
+		return p.Scope(name, Facts{})
+	}
+	return p.ManagementScope(facts)
 }
 
 // ClustersOf names an account's clusters, retired ones too, in order.
@@ -49,7 +84,7 @@ func (p *Platform) Scope(account string, facts Facts) names.Scope {
 	}
 	return names.Scope{
 		Partition: config.Partition(p.Config.Region),
-		Account:   cmp.Or(id, facts.ID, Unknown+"-ACCT"),
+		Account:   cmp.Or(id, facts.ID, UnknownAccount),
 		Prefix:    p.Config.Prefix,
 	}
 }

@@ -11,6 +11,8 @@ import (
 const (
 	ProjectTag             = "project"
 	OwnerTag               = "bootstrap:owner"
+	AccountTag             = "bootstrap:account" // on an account: its entry's name
+	VendedTag              = "bootstrap:vended"  // on an account that we created
 	AnchorPath             = "/deployer/"
 	WorkloadPath           = "/workload/"
 	Audience               = "sts.amazonaws.com"
@@ -58,6 +60,21 @@ func (s Scope) DeployerPolicy(family string) string { return "deployer-" + s.Pre
 
 // Boundary names the permissions boundary of all workload roles.
 func (s Scope) Boundary() string { return "boundary-" + s.Prefix }
+
+// ReadPolicy names what plan and drift may do.
+func (s Scope) ReadPolicy() string { return "read-" + s.Prefix }
+
+// CIRole names a pipeline's role, and its policy: purpose is plan or apply.
+func (s Scope) CIRole(purpose string) string { return "ci-" + s.Prefix + "-" + purpose }
+
+// Guardrail names one of the organization's policies.
+func (s Scope) Guardrail(purpose string) string { return "guardrail-" + s.Prefix + "-" + purpose }
+
+// In returns the scope of another account; "*" stands for any.
+func (s Scope) In(account string) Scope {
+	s.Account = account
+	return s
+}
 
 // Stem is how every name that a project may use starts.
 func (s Scope) Stem(project string) string { return s.Prefix + "-" + project }

@@ -68,7 +68,15 @@ func (v Values) MarshalJSON() ([]byte, error) {
 	return []byte(compact([]string(v))), nil
 }
 
-func compact[T Document | Statement | string | []string](v T) string {
+// MarshalJSON writes anyone as a bare "*", the only spelling that an RCP takes.
+func (p Principals) MarshalJSON() ([]byte, error) {
+	if len(p) == 1 && len(p["AWS"]) == 1 && p["AWS"][0] == "*" {
+		return []byte(`"*"`), nil
+	}
+	return []byte(compact(map[string]Values(p))), nil
+}
+
+func compact[T Document | Statement | string | []string | map[string]Values](v T) string {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)

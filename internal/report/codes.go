@@ -24,6 +24,27 @@ const (
 	StateLocked        Code = "state-locked"
 )
 
+// About the organization and its accounts.
+const (
+	UnitMissing           Code = "unit-missing"
+	PolicyTypeDisabled    Code = "policy-type-disabled"
+	GuardrailMissing      Code = "guardrail-missing"
+	GuardrailChanged      Code = "guardrail-changed"
+	GuardrailsUnavailable Code = "guardrails-unavailable"
+	AccountMissing        Code = "account-missing"
+	AccountNotFound       Code = "account-not-found"
+	AccountConflict       Code = "account-conflict"
+	AccountSuspended      Code = "account-suspended"
+	AccountNotReady       Code = "account-not-ready"
+	AccountUnguarded      Code = "account-unguarded"
+	AccountMoved          Code = "account-moved"
+	AccountTagsChanged    Code = "account-tags-changed"
+	AccountEmailDiffers   Code = "account-email-differs"
+	GuardrailDetached     Code = "guardrail-detached"
+	GuardrailUnwanted     Code = "guardrail-unwanted"
+	PublicAccessOpen      Code = "public-access-open"
+)
+
 // About anchors.
 const (
 	AnchorMissing      Code = "anchor-missing"
@@ -41,6 +62,10 @@ const (
 	InlinePolicyAdded  Code = "inline-policy-added"
 	BoundaryAdded      Code = "boundary-added"
 	SessionChanged     Code = "session-length-changed"
+	Stranger           Code = "stranger"
+	WorkloadUnbounded  Code = "workload-unbounded"
+	WorkloadMistagged  Code = "workload-mistagged"
+	WorkloadTrust      Code = "workload-trust"
 	StillInUse         Code = "still-in-use"
 )
 
@@ -66,6 +91,7 @@ const (
 
 var refusals = []Code{
 	InvalidConfig, Unreadable, ApplyFailed, DestroyNotAllowed, PlanStale,
+	AccountNotFound, AccountConflict, AccountUnguarded,
 	NameTaken, IdentityChanged, IssuerInvalid, StillInUse,
 	WrongCluster, SigningKeyMissing, ForeignCrossplane, CrossplaneUnusable, ForeignPackage, VersionRefused,
 }

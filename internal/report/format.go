@@ -14,13 +14,14 @@ type Format string
 
 // The formats.
 const (
-	Text     Format = "text"
-	JSON     Format = "json"
-	Markdown Format = "markdown"
+	Text       Format = "text"
+	JSON       Format = "json"
+	Markdown   Format = "markdown"
+	Prometheus Format = "prometheus"
 )
 
 // Formats lists them.
-var Formats = []Format{Text, JSON, Markdown}
+var Formats = []Format{Text, JSON, Markdown, Prometheus}
 
 // Printer prints reports.
 type Printer struct {
@@ -41,6 +42,8 @@ func (p Printer) Print(w io.Writer, r Report) error {
 		}
 	case Markdown:
 		writeMarkdown(&buf, r)
+	case Prometheus:
+		writePrometheus(&buf, r)
 	default:
 		p.writeText(&buf, r)
 	}

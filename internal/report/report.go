@@ -18,13 +18,14 @@ type Kind string
 
 // The kinds, in the order of work.
 const (
-	Config  Kind = "config"
-	State   Kind = "state"
-	Account Kind = "account"
-	Cluster Kind = "cluster"
+	Config       Kind = "config"
+	State        Kind = "state"
+	Organization Kind = "organization"
+	Account      Kind = "account"
+	Cluster      Kind = "cluster"
 )
 
-var kindOrder = []Kind{Config, State, Account, Cluster}
+var kindOrder = []Kind{Config, State, Organization, Account, Cluster}
 
 // Status sums up a target.
 type Status string
@@ -44,6 +45,18 @@ type Target struct {
 	Status   Status    `json:"status"`
 	Reason   string    `json:"reason,omitempty"` // why it was skipped
 	Findings []Finding `json:"findings"`
+	Member   *Member   `json:"member,omitempty"` // only in a list of accounts
+}
+
+// Member is an account as its organization knows it.
+type Member struct {
+	ID         string `json:"id"`
+	Name       string `json:"name"`
+	Email      string `json:"email"`
+	OU         string `json:"ou"`
+	State      string `json:"state"`
+	Management bool   `json:"management"`
+	Entry      string `json:"entry,omitempty"` // its name in the config, if it has one
 }
 
 func (t Target) String() string { return string(t.Kind) + " " + t.Name }

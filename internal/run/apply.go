@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"refplat.org/bootstrap/internal/anchors"
+	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/state"
 	"refplat.org/bootstrap/internal/tf"
@@ -16,54 +17,67 @@ import (
 // applying is one run of Apply.
 type applying struct {
 	*Runner
-	slots  chan struct{}
-	engine func() (*tf.Engine, error)
+	writers turns
+	engine  func() (*tf.Engine, error)
+	vending *vending // nil unless the organization is being changed
 }
 
 // Apply makes a gated plan's changes and no others, and returns the plan with
-// each target's outcome. Each account goes its own way: its anchors, then its
-// clusters, then whatever is to be removed from it.
+// each target's outcome. After the state and the organization, each account
+// goes its own way, so that one is anchored while the next is being created.
 func (r *Runner) Apply(ctx context.Context, plan report.Report) report.Report {
 	a := &applying{
-		Runner: r, slots: make(chan struct{}, cmp.Or(r.opts.Parallel, defaultWriters)),
+		Runner: r, writers: atMost(cmp.Or(r.opts.Parallel, defaultWriters)),
 		engine: sync.OnceValues(func() (*tf.Engine, error) { return r.startTerraform(ctx) }),
 	}
 	targets := report.New(plan.Targets...).Targets
+	var organization *report.Target
 	accounts, clusters := map[string]*report.Target{}, map[string][]*report.Target{}
 	stateFailed := false
 	for i := range targets {
-		switch t := &targets[i]; t.Kind {
+		t := &targets[i]
+		if stateFailed && t.Kind != report.Cluster {
+			skip(t, "the state is not ready")
+		}
+		switch t.Kind {
 		case report.State:
-			a.step(ctx, t, report.Finding.Pending, a.prepareState)
+			a.take(ctx, t, step{atOnce, report.Finding.Pending, a.prepareState, "ready"})
 			stateFailed = stopped(*t)
+		case report.Organization:
+			organization = t
 		case report.Account:
-			if accounts[t.Name] = t; stateFailed {
-				skip(t, "the state is not ready")
-			}
+			accounts[t.Name] = t
 		case report.Cluster:
 			account := r.cfg.Clusters[t.Name].Account
 			clusters[account] = append(clusters[account], t)
 		}
 	}
 	var wg sync.WaitGroup
-	for name := range r.cfg.Accounts {
+	if organization != nil {
+		wg.Go(a.openOrganization(ctx, organization, accounts))
+	}
+	for _, name := range config.Names(r.cfg.Accounts) {
 		wg.Go(func() { a.applyAccount(ctx, accounts[name], clusters[name]) })
 	}
 	wg.Wait()
 	return report.New(targets...)
 }
 
-// applyAccount takes a nil account if only its clusters were picked.
+// applyAccount takes a nil account if only its clusters were picked. An account
+// is under its guardrails before it gets any trust, and loses nothing until its
+// clusters have let go.
 func (a *applying) applyAccount(ctx context.Context, account *report.Target, clusters []*report.Target) {
 	if account != nil {
-		a.step(ctx, account, builds, a.build)
+		a.vendAccount(ctx, account)
+		a.take(ctx, account, step{atOnce, inNewAccount, a.openAccount, "entered"})
+		a.take(ctx, account, step{a.writers, builds, a.build, "anchored"})
 	}
 	var wg sync.WaitGroup
 	for _, t := range clusters {
 		if account != nil && stopped(*account) {
 			skip(t, account.String()+" is not anchored")
 		}
-		wg.Go(func() { a.step(ctx, t, needsWork, a.applyCluster) })
+		wg.Go(func() { a.take(ctx, t, step{a.writers, needsWork, a.applyCluster, "done"}) })
 	}
 	wg.Wait()
 	if account == nil {
@@ -72,40 +86,15 @@ func (a *applying) applyAccount(ctx context.Context, account *report.Target, clu
 	if i := slices.IndexFunc(clusters, func(t *report.Target) bool { return stopped(*t) }); i >= 0 {
 		skip(account, "removal waits for "+clusters[i].String())
 	}
-	a.step(ctx, account, removes, a.remove)
+	a.take(ctx, account, step{a.writers, removes, a.remove, "cleared"})
 }
 
-type work func(ctx context.Context, planned report.Target, task *report.Task) error
-
-// step does work for the findings that it concerns, if the target has any, and
-// records the outcome in the target.
-func (a *applying) step(ctx context.Context, t *report.Target, concerns func(report.Finding) bool, do work) {
-	if stopped(*t) || !slices.ContainsFunc(t.Findings, concerns) {
-		return
-	}
-	a.slots <- struct{}{}
-	defer func() { <-a.slots }()
-	ctx, cancel := a.limited(ctx)
-	defer cancel()
-
-	task := a.progress.Start(t.String())
-	err := context.Cause(ctx)
-	if err == nil {
-		err = do(ctx, *t, task)
-	}
-	if err != nil {
-		*t = failed(ctx, *t, report.ApplyFailed, err)
-		task.End("failed")
-		return
-	}
-	task.End("done")
-	// What work waited out is no longer true.
-	t.Findings = slices.DeleteFunc(t.Findings, func(f report.Finding) bool { return f.Code == report.NotReady || f.Code == report.StateLocked })
-	for i, f := range t.Findings {
-		t.Findings[i].Applied = f.Applied || concerns(f)
-	}
-	t.Status = statusOf(t.Findings)
+// builds is true of the findings that need Terraform.
+func builds(f report.Finding) bool {
+	return (f.Action == report.Create || f.Action == report.Update) && !inOrganization(f) && !inNewAccount(f)
 }
+
+func removes(f report.Finding) bool { return f.Action == report.Delete && !inOrganization(f) }
 
 func (a *applying) prepareState(ctx context.Context, _ report.Target, task *report.Task) error {
 	task.Stepf("securing the bucket")
@@ -146,7 +135,7 @@ func (a *applying) job(ctx context.Context, planned report.Target, task *report.
 	}
 	locked, err := checkLock(ctx, store, want)
 	if len(locked) > 0 {
-		err = refusal(locked)
+		err = report.Refusal(locked)
 	}
 	return anchors.Job{Want: want, Session: session, Task: task, Approve: approver(planned)}, store, err
 }
@@ -160,12 +149,16 @@ func (a *applying) build(ctx context.Context, planned report.Target, task *repor
 	if err != nil {
 		return err
 	}
-	if err = job.Build(ctx, engine, store.Backend(job.Want.Scope.Account)); err == nil || ctx.Err() != nil {
+	env, err := a.door.Environment(ctx)
+	if err != nil {
+		return err
+	}
+	if err = job.Build(ctx, engine, store.Backend(job.Want.Scope.Account), env); err == nil || ctx.Err() != nil {
 		return err
 	}
 	// terraform-exec has no error for a lock that another run took meanwhile.
 	if locked, _ := checkLock(ctx, store, job.Want); len(locked) > 0 && strings.Contains(err.Error(), "state lock") {
-		return refusal(locked)
+		return report.Refusal(locked)
 	}
 	return err
 }
@@ -179,7 +172,11 @@ func (a *applying) remove(ctx context.Context, planned report.Target, task *repo
 }
 
 func (a *applying) applyCluster(ctx context.Context, planned report.Target, task *report.Task) error {
-	cluster, _, err := a.connect(ctx, planned.Name)
+	facts, err := a.facts(ctx, a.cfg.Clusters[planned.Name].Account, planned.Name)
+	if err != nil {
+		return err
+	}
+	cluster, _, err := a.connect(ctx, planned.Name, facts)
 	if err != nil {
 		return err
 	}

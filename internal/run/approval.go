@@ -24,6 +24,9 @@ func covers(planned []report.Finding, f report.Finding) bool {
 	}
 	return slices.ContainsFunc(planned, func(p report.Finding) bool {
 		switch {
+		// Nothing could be read of an account to come, and its id was a placeholder.
+		case p.Code == report.AccountNotReady:
+			return f.Action != report.Delete && f.Code != report.AccountMissing
 		case p.Resource != f.Resource || p.Action == "":
 			return false
 		case f.Action == report.Delete || p.Action == report.Delete:
@@ -54,7 +57,7 @@ func approver(planned report.Target) func(report.Findings) error {
 	return func(fresh report.Findings) error {
 		refused := slices.DeleteFunc(slices.Clone(fresh), func(f report.Finding) bool { return !f.Refuses() })
 		if refused = append(refused, unplanned(planned.Findings, fresh)...); len(refused) > 0 {
-			return refusal(refused)
+			return report.Refusal(refused)
 		}
 		return nil
 	}
@@ -71,15 +74,23 @@ func holdsAccount(f report.Finding) bool {
 func (r *Runner) Gate(plan report.Report) report.Report {
 	plan = report.New(plan.Targets...)
 	accounts := map[string]*report.Target{}
-	var stateFailed bool
+	var stateFailed, organizationFailed bool
 	for i := range plan.Targets {
 		t := &plan.Targets[i]
 		r.refuseRemovals(t)
 		switch t.Kind {
 		case report.State:
 			stateFailed = t.Status == report.Error
+		case report.Organization:
+			organizationFailed = t.Status == report.Error
+			if stateFailed {
+				skip(t, "the state can't be read")
+			}
 		case report.Account:
 			accounts[t.Name] = t
+			if organizationFailed && slices.ContainsFunc(t.Findings, inOrganization) {
+				skip(t, "the organization is not ready")
+			}
 			if stateFailed {
 				skip(t, "the state can't be read")
 			}
@@ -92,6 +103,8 @@ func (r *Runner) Gate(plan report.Report) report.Report {
 	anchoring := false
 	for i, t := range plan.Targets {
 		switch t.Kind {
+		case report.Organization:
+			anchoring = workable(t)
 		case report.Account:
 			anchoring = anchoring || !stopped(t)
 		case report.Cluster:

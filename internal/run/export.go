@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 
-	"refplat.org/bootstrap/internal/access"
 	"refplat.org/bootstrap/internal/anchors"
 	"refplat.org/bootstrap/internal/crossplane"
 	"refplat.org/bootstrap/internal/model"
@@ -26,15 +25,15 @@ func (f Files) add(dir string, files map[string][]byte) {
 func (r *Runner) Export() (Files, error) {
 	var store state.Store = state.Folder(r.cfg.Path(r.cfg.State.Local))
 	if r.cfg.State.Local == "" {
-		store = new(r.stateBucket())
+		store = new(r.stateBucket(model.Facts{}))
 	}
 	out := Files{}
-	for _, name := range r.picked.anchors {
+	for _, name := range r.picked.accounts {
 		want := r.platform.Account(name, model.Facts{})
-		if want.Retired {
+		if want.Retired || !r.picked.anchors {
 			continue
 		}
-		files, err := anchors.Root(want, access.Configured(r.cfg.Accounts[name], want.Scope), store.Backend(want.Scope.Account))
+		files, err := anchors.Root(want, r.configuredRoute(name), store.Backend(want.Scope.Account))
 		if err != nil {
 			return nil, fmt.Errorf("account %s: %w", name, err)
 		}
@@ -67,7 +66,7 @@ func (r *Runner) IssuerFiles(ctx context.Context) (files Files, url string, err 
 	}
 	ctx, cancel := r.limited(ctx)
 	defer cancel()
-	_, own, err := r.connect(ctx, selfHosted[0])
+	_, own, err := r.connect(ctx, selfHosted[0], model.Facts{})
 	if err != nil {
 		return nil, "", err
 	}

@@ -14,12 +14,13 @@ import (
 
 // The parts of the work, for Selection.Only.
 const (
+	PartAccounts = "accounts"
 	PartAnchors  = "anchors"
 	PartClusters = "clusters"
 )
 
 // Parts lists them in the order of work.
-var Parts = []string{PartAnchors, PartClusters}
+var Parts = []string{PartAccounts, PartAnchors, PartClusters}
 
 // Selection picks targets. The zero value picks all.
 type Selection struct {
@@ -31,8 +32,13 @@ type Selection struct {
 
 // targets are what a selection picked, sorted.
 type targets struct {
-	anchors, clusters []string
+	accounts, clusters []string
+	// What is done for the accounts: their place in the organization, their anchors.
+	membership, anchors bool
+	shared              bool // the organization's own units and policies, which one shard looks after
 }
+
+func (t targets) onlyClusters() bool { return !t.membership && !t.anchors }
 
 func (s Selection) includes(part string) bool {
 	return len(s.Only) == 0 || slices.Contains(s.Only, part)
@@ -48,7 +54,8 @@ func (s Selection) pick(p *model.Platform) (targets, error) {
 	); err != nil {
 		return targets{}, err
 	}
-	var t targets
+	t := targets{membership: p.Config.Organization != nil && s.includes(PartAccounts), anchors: s.includes(PartAnchors)}
+	t.shared = t.membership && shard%shards == 1%shards
 	for i, account := range accounts {
 		clusters := slices.DeleteFunc(slices.Clone(p.ClustersOf(account)), func(c string) bool {
 			return len(s.Clusters) > 0 && !slices.Contains(s.Clusters, c)
@@ -58,16 +65,16 @@ func (s Selection) pick(p *model.Platform) (targets, error) {
 		if !named && len(s.Accounts)+len(s.Clusters) > 0 || (i+1)%shards != shard%shards {
 			continue
 		}
-		if s.includes(PartAnchors) {
-			t.anchors = append(t.anchors, account)
+		if !t.onlyClusters() {
+			t.accounts = append(t.accounts, account)
 		}
 		if s.includes(PartClusters) {
 			t.clusters = append(t.clusters, clusters...)
 		}
 	}
 	slices.Sort(t.clusters)
-	if len(t.anchors)+len(t.clusters) == 0 && s.Shard == "" {
-		return t, errors.New("--only, --account and --cluster leave nothing to work on")
+	if len(t.accounts)+len(t.clusters) == 0 && s.Shard == "" && len(s.Only) > 0 {
+		return t, errors.New("--only leaves nothing to work on: the config has no such part here")
 	}
 	return t, nil
 }

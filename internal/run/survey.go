@@ -6,15 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
-	"refplat.org/bootstrap/internal/anchors"
-	"refplat.org/bootstrap/internal/crossplane"
-	"refplat.org/bootstrap/internal/issuer"
-	"refplat.org/bootstrap/internal/model"
-	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/state"
 )
@@ -29,32 +23,74 @@ type reading struct {
 // Plan reads every picked target and returns what Apply would do. It takes no
 // lock and writes nothing.
 func (r *Runner) Plan(ctx context.Context) report.Report {
+	// Organizations can't be split between runs, so a shard leaves it alone.
+	s := survey{Runner: r, planning: true, membership: r.picked.membership && r.opts.Selection.Shard == ""}
 	var found []report.Target
-	var readings []reading
-	if len(r.picked.anchors) > 0 {
-		var held *heldState
-		found = r.readAll(ctx, reading{report.State, stateTarget, func(ctx context.Context) (findings report.Findings, err error) {
-			findings, held, err = r.planState(ctx)
-			return findings, err
-		}})
-		for _, name := range r.picked.anchors {
-			readings = append(readings, reading{report.Account, name, func(ctx context.Context) (report.Findings, error) {
-				return r.planAccount(ctx, name, held)
-			}})
-		}
+	if len(r.picked.accounts) > 0 && (s.membership || r.picked.anchors) {
+		found = r.readAll(ctx, reading{report.State, "terraform", s.readState})
 	}
-	for _, name := range r.picked.clusters {
-		readings = append(readings, reading{report.Cluster, name, func(ctx context.Context) (report.Findings, error) {
-			return r.planCluster(ctx, name)
-		}})
-	}
-	found = append(found, r.readAll(ctx, readings...)...)
+	found = append(found, s.read(ctx)...)
 	for i, t := range found {
 		if slices.ContainsFunc(t.Findings, report.Finding.Refuses) {
 			found[i].Status = report.Error
+		} else if slices.ContainsFunc(t.Findings, func(f report.Finding) bool { return f.Code == report.AccountSuspended }) {
+			found[i].Status, found[i].Reason = report.Skipped, "the account is not open"
 		}
 	}
 	return report.New(found...)
+}
+
+// Drift compares every picked target with the config. It needs no Terraform,
+// no state and no Helm release.
+func (r *Runner) Drift(ctx context.Context) report.Report {
+	s := survey{Runner: r, membership: r.picked.membership}
+	return report.New(s.read(ctx)...)
+}
+
+// survey is one reading of the picked targets.
+type survey struct {
+	*Runner
+	planning   bool // also find what would make apply refuse
+	membership bool
+	// The state, and what it held; nil unless planning, and it could be read.
+	state state.Store
+	held  state.Contents
+}
+
+func (s *survey) read(ctx context.Context) []report.Target {
+	var readings []reading
+	if s.membership && s.picked.shared {
+		readings = append(readings, reading{report.Organization, s.cfg.Prefix, s.readOrganization})
+	}
+	for _, name := range s.picked.accounts {
+		if s.membership || s.picked.anchors {
+			readings = append(readings, reading{report.Account, name, func(ctx context.Context) (report.Findings, error) { return s.readAccount(ctx, name) }})
+		}
+	}
+	for _, name := range s.picked.clusters {
+		readings = append(readings, reading{report.Cluster, name, func(ctx context.Context) (report.Findings, error) { return s.readCluster(ctx, name) }})
+	}
+	return s.readAll(ctx, readings...)
+}
+
+func (s *survey) readState(ctx context.Context) (report.Findings, error) {
+	store, err := s.store(ctx)
+	if err != nil {
+		return nil, err
+	}
+	findings, held, err := store.Survey(ctx)
+	if err == nil {
+		s.state, s.held = store, held
+	}
+	return findings, err
+}
+
+func (s *survey) readOrganization(ctx context.Context) (report.Findings, error) {
+	view, err := s.organization(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return view.CompareShared(ctx, s.picked.accounts)
 }
 
 // readAll does the readings side by side. One's failure doesn't stop the others.
@@ -92,15 +128,10 @@ func statusOf(findings []report.Finding) report.Status {
 	return report.OK
 }
 
-// A refusal is an error that is already worded as findings.
-type refusal report.Findings
-
-func (r refusal) Error() string { return r[0].Resource + ": " + r[0].Message }
-
 // failed returns the target with the error among its findings.
 func failed(ctx context.Context, t report.Target, code report.Code, err error) report.Target {
 	findings := report.Findings(slices.Clone(t.Findings))
-	if refused, ok := errors.AsType[refusal](err); ok {
+	if refused, ok := errors.AsType[report.Refusal](err); ok {
 		for _, f := range refused {
 			// The plan may have named it already, as it does a lock.
 			if !slices.ContainsFunc(findings, func(p report.Finding) bool { return p.Resource == f.Resource && p.Message == f.Message }) {
@@ -116,124 +147,4 @@ func failed(ctx context.Context, t report.Target, code report.Code, err error) r
 	}
 	t.Findings, t.Status = findings, report.Error
 	return t
-}
-
-const stateTarget = "terraform"
-
-// heldState is a store with what it held when it was read.
-type heldState struct {
-	state.Store
-	state.Contents
-}
-
-func (r *Runner) planState(ctx context.Context) (report.Findings, *heldState, error) {
-	store, err := r.store(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	findings, contents, err := store.Survey(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	return findings, &heldState{store, contents}, nil
-}
-
-func (r *Runner) planAccount(ctx context.Context, name string, held *heldState) (report.Findings, error) {
-	want, session, err := r.account(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	got, err := anchors.Observe(ctx, session.AWS, want)
-	if err != nil {
-		return nil, err
-	}
-	findings := anchors.Compare(want, got)
-	findings = append(findings, got.InUse(want.Scope, findings)...)
-	if slices.ContainsFunc(findings, builds) {
-		findings = append(findings, r.checkIssuers(ctx, want)...)
-	}
-	if held == nil {
-		return findings, nil
-	}
-	if id := want.Scope.Account; !held.Has(id) && !want.Retired && !slices.ContainsFunc(findings, builds) && !slices.ContainsFunc(findings, report.Finding.Refuses) {
-		findings.Addf(report.StateMissing, report.Info, report.Create, names.StateKey(id), "Terraform's state is missing, and is rebuilt by import")
-	}
-	if !held.Locked(want.Scope.Account) {
-		return findings, nil
-	}
-	locked, err := checkLock(ctx, held, want)
-	return append(findings, locked...), err
-}
-
-// builds is true of the findings that need Terraform.
-func builds(f report.Finding) bool { return f.Action == report.Create || f.Action == report.Update }
-
-func removes(f report.Finding) bool { return f.Action == report.Delete }
-
-func checkLock(ctx context.Context, store state.Store, account model.Account) (report.Findings, error) {
-	lock, err := store.Lock(ctx, account.Scope.Account)
-	if lock == nil {
-		return nil, err
-	}
-	var findings report.Findings
-	findings.Addf(report.StateLocked, report.Warning, "", lock.URL,
-		"the state has %s; if that run is dead, release it with `bootstrap unlock --account %s`", lock, account.Name)
-	return findings, nil
-}
-
-func (r *Runner) checkIssuers(ctx context.Context, want model.Account) (findings report.Findings) {
-	for _, p := range want.Providers {
-		if r.opts.SkipIssuerCheck {
-			break
-		}
-		if _, err := r.publishedBy(ctx, p.URL); err != nil {
-			findings.Addf(report.IssuerInvalid, report.Critical, "", p.URL, "%v (--skip-issuer-check goes on regardless)", err)
-		}
-	}
-	return findings
-}
-
-// connect returns a cluster once it has shown that it is the config's.
-func (r *Runner) connect(ctx context.Context, name string) (*crossplane.Cluster, issuer.Documents, error) {
-	facts, err := r.facts(ctx, r.cfg.Clusters[name].Account, name)
-	if err != nil {
-		return nil, issuer.Documents{}, err
-	}
-	cluster, err := crossplane.Connect(r.platform.Cluster(name, facts))
-	if err != nil {
-		return nil, issuer.Documents{}, err
-	}
-	own, err := cluster.Issuer(ctx)
-	if err != nil {
-		return nil, own, err
-	}
-	if wrong := cluster.CheckIssuer(own); len(wrong) > 0 {
-		return nil, own, refusal(wrong)
-	}
-	return cluster, own, nil
-}
-
-func (r *Runner) planCluster(ctx context.Context, name string) (report.Findings, error) {
-	cluster, own, err := r.connect(ctx, name)
-	if err != nil {
-		return nil, err
-	}
-	findings, err := cluster.Plan(ctx)
-	return append(findings, r.checkKeys(ctx, name, own)...), err
-}
-
-// checkKeys finds tokens that AWS could not verify.
-func (r *Runner) checkKeys(ctx context.Context, cluster string, own issuer.Documents) (findings report.Findings) {
-	if r.opts.SkipIssuerCheck || r.cfg.Clusters[cluster].Retired {
-		return nil
-	}
-	url := own.Discovery.Issuer
-	published, err := r.publishedBy(ctx, url)
-	if err != nil {
-		findings.Addf(report.IssuerInvalid, report.Critical, "", url, "%v (--skip-issuer-check goes on regardless)", err)
-	} else if lacking := published.KeySet.Lacks(own.KeySet); len(lacking) > 0 {
-		findings.Addf(report.SigningKeyMissing, report.Critical, "", url,
-			"does not publish the cluster's signing key %s, so AWS rejects its tokens; publish the files that `bootstrap issuer export` writes", strings.Join(lacking, ", "))
-	}
-	return findings
 }

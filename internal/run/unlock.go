@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/state"
 )
 
@@ -18,7 +17,8 @@ type HeldLock struct {
 // Release removes the lock, unless another run has taken it since it was read.
 func (h HeldLock) Release(ctx context.Context) error { return h.bucket.Unlock(ctx, h.Lock) }
 
-// Locks returns the locks on the picked accounts' state.
+// Locks returns the locks on the picked accounts' state and, unless accounts
+// were named, the organization's.
 func (r *Runner) Locks(ctx context.Context) ([]HeldLock, error) {
 	if r.cfg.State.Local != "" {
 		return nil, errors.New("the state is local, and its locks end with the process that holds them")
@@ -30,8 +30,24 @@ func (r *Runner) Locks(ctx context.Context) ([]HeldLock, error) {
 		return nil, err
 	}
 	var held []HeldLock
-	for _, name := range r.picked.anchors {
-		lock, err := bucket.Lock(ctx, r.platform.Scope(name, model.Facts{}).Account)
+	if r.picked.membership && len(r.opts.Selection.Accounts) == 0 {
+		lock, err := bucket.OrganizationLock(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if lock != nil {
+			held = append(held, HeldLock{"the organization", lock, bucket})
+		}
+	}
+	for _, name := range r.picked.accounts {
+		id, err := r.accountID(ctx, name)
+		if errors.Is(err, errNoAccount) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		lock, err := bucket.Lock(ctx, id)
 		if err != nil {
 			return nil, err
 		}

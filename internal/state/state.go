@@ -24,6 +24,8 @@ type Store interface {
 	Backend(accountID string) tf.Backend
 	// Lock returns the lock on an account's state, or nil.
 	Lock(ctx context.Context, accountID string) (*Lock, error)
+	// HoldOrganization keeps other runs from changing the organization.
+	HoldOrganization(ctx context.Context) (release func() error, err error)
 }
 
 // Contents is the set of a store's keys.

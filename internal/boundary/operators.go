@@ -1,0 +1,79 @@
+package boundary
+
+import (
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Duties are what one account is to the tool, besides a place for anchors.
+type Duties struct {
+	Management  bool
+	StateBucket string   // if the account holds it
+	ReadRole    string   // the ARN of its own read role, if it has one
+	ReadRoles   []string // the ARNs that a reader here goes on to
+	AccessRoles []string // the ARNs that a writer here goes on to
+}
+
+// Read returns all that plan and drift call, which reads no data and no state.
+func Read(s names.Scope, d Duties) policy.Document {
+	statements := []statement{{
+		Sid: "ReadAnchors", Effect: allow, Resource: everything,
+		Action: values{
+			"iam:GetAccountAuthorizationDetails", "iam:ListRoles", "iam:GetRole", "iam:ListPolicyTags",
+			"iam:ListOpenIDConnectProviders", "iam:GetOpenIDConnectProvider", "eks:DescribeCluster", "s3:GetAccountPublicAccessBlock",
+		},
+	}}
+	if d.StateBucket != "" {
+		statements = append(statements, statement{
+			Sid: "ReadTheStateBucket", Effect: allow, Resource: values{s.S3(d.StateBucket)},
+			Action: values{"s3:ListBucket", "s3:GetBucketTagging", "s3:GetBucketVersioning", "s3:GetEncryptionConfiguration", "s3:GetBucketPublicAccessBlock"},
+		}, statement{Sid: "ReadLocks", Effect: allow, Action: values{"s3:GetObject"}, Resource: values{s.S3(d.StateBucket + "/*.tflock")}})
+	}
+	if d.Management {
+		statements = append(statements, statement{
+			Sid: "ReadTheOrganization", Effect: allow, Resource: everything,
+			Action: organizations("DescribeOrganization", "ListRoots", "ListAccounts", "ListAccountsForParent", "ListOrganizationalUnitsForParent",
+				"ListTagsForResource", "ListPolicies", "DescribePolicy", "ListTargetsForPolicy"),
+		})
+	}
+	if len(d.ReadRoles) > 0 {
+		statements = append(statements, statement{Sid: "ReadOtherAccounts", Effect: allow, Action: values{"sts:AssumeRole"}, Resource: d.ReadRoles})
+	}
+	return policy.New(statements...)
+}
+
+// Write returns what apply calls beyond Read. Whoever can write anchors can make
+// an administrator, so this guards against mistakes and not against its holder.
+// It leaves out closing an account.
+func Write(s names.Scope, d Duties) policy.Document {
+	anchors := values{s.RoleARN(names.AnchorPath + "*"), s.PolicyARN("*"), s.IAM("oidc-provider/*")}
+	if d.ReadRole != "" {
+		anchors = append(anchors, d.ReadRole)
+	}
+	statements := []statement{{Sid: "WriteAnchors", Effect: allow, Action: values{"iam:*"}, Resource: anchors}}
+	if d.StateBucket != "" {
+		statements = append(statements, statement{
+			Sid: "KeepTheStateBucket", Effect: allow, Resource: values{s.S3(d.StateBucket)},
+			Action: values{"s3:CreateBucket", "s3:TagResource", "s3:PutBucketTagging", "s3:PutBucketVersioning", "s3:PutEncryptionConfiguration", "s3:PutBucketPublicAccessBlock"},
+		}, statement{Sid: "WriteState", Effect: allow, Action: values{"s3:GetObject", "s3:PutObject", "s3:DeleteObject"}, Resource: values{s.S3(d.StateBucket + "/*")}})
+	}
+	if d.Management {
+		statements = append(statements, statement{
+			Sid: "VendAccounts", Effect: allow, Resource: everything,
+			Action: organizations("CreateAccount", "DescribeCreateAccountStatus", "ListCreateAccountStatus", "ListParents", "MoveAccount", "TagResource",
+				"CreateOrganizationalUnit", "EnablePolicyType", "CreatePolicy", "UpdatePolicy", "AttachPolicy", "DetachPolicy"),
+		})
+	}
+	statements = append(statements, statement{Sid: "BlockPublicAccess", Effect: allow, Action: values{"s3:PutAccountPublicAccessBlock"}, Resource: everything})
+	if len(d.AccessRoles) > 0 {
+		statements = append(statements, statement{Sid: "EnterOtherAccounts", Effect: allow, Action: values{"sts:AssumeRole"}, Resource: d.AccessRoles})
+	}
+	return policy.New(statements...)
+}
+
+func organizations(actions ...string) (prefixed values) {
+	for _, action := range actions {
+		prefixed = append(prefixed, "organizations:"+action)
+	}
+	return prefixed
+}

@@ -1,0 +1,155 @@
+package config
+
+import (
+	"cmp"
+	"path"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Organizations' limits.
+const (
+	deepestUnit     = 5
+	longestUnitName = 128
+	mostTags        = 50 - 3 // three are ours
+	longestTagKey   = 128
+	longestTagValue = 256
+	shortestEmail   = 6
+)
+
+// RoleAccount returns the management account's id if Role gives it away.
+func (o *Organization) RoleAccount() string {
+	if fields := strings.Split(o.Role, ":"); len(fields) > 4 {
+		return fields[4]
+	}
+	return ""
+}
+
+func (c *Checker) validateOrganization() {
+	org := c.Organization
+	if org == nil {
+		return
+	}
+	inPartition := func(f form) func(key, arn string) {
+		return func(key, arn string) {
+			c.match(key, arn, f)
+			if partition := Partition(c.Region); arn != "" && !c.Faulty("region") && !strings.HasPrefix(arn, "arn:"+partition+":") {
+				c.Failf(key, "%s lies in the partition %s, so the ARN must start with arn:%s:", c.Region, partition, partition)
+			}
+		}
+	}
+	inPartition(roleARNForm)("organization.role", org.Role)
+	c.match("organization.accessRole", org.AccessRole, roleForm)
+	c.match("organization.readRole", org.ReadRole, roleForm)
+	c.each("organization.exempt.principals", org.Exempt.Principals, inPartition(principalForm))
+	c.each("organization.exempt.resources", org.Exempt.Resources, inPartition(resourceForm))
+	c.matchEach("organization.exempt.accounts", org.Exempt.Accounts, accountIDForm)
+}
+
+// validateMembership checks how an entry finds its account, and what it asks
+// of the organization.
+func (c *Checker) validateMembership(key string, a *Account) {
+	org := c.Organization
+	if org == nil {
+		c.require(key+".id", a.ID, accountIDForm)
+		for _, name := range []string{"email", "ou", "tags", "guardrails", "blockPublicAccess"} {
+			if _, set := c.positions[key+"."+name]; set {
+				c.Failf(key+"."+name, "this works through AWS Organizations, and can't apply to a standalone account; add organization: {}, or remove the key")
+			}
+		}
+		org = &Organization{}
+	}
+	if a.ID == "" && a.Email == "" && !c.Faulty(key+".email") {
+		c.Failf(key+".id", "missing; give the id of an account that exists, or the email of one to vend")
+	}
+	c.match(key+".id", a.ID, accountIDForm)
+	c.match(key+".email", a.Email, emailForm)
+	if a.Email != "" && len(a.Email) < shortestEmail {
+		c.Failf(key+".email", "AWS needs at least %d characters; give the whole address", shortestEmail)
+	}
+	accessRole := cmp.Or(a.AccessRole, org.AccessRole, "OrganizationAccountAccessRole")
+	if readRole := cmp.Or(a.ReadRole, org.ReadRole); strings.EqualFold(path.Base(readRole), path.Base(accessRole)) {
+		c.Failf(key+".readRole", "%s is the access role too; give the read role a name of its own", readRole)
+	}
+	if vends := a.ID == "" && (org.Vending == nil || *org.Vending); vends && strings.Contains(accessRole, "/") {
+		c.Failf(key+".accessRole", "Organizations makes the role of a new account with no path; give a plain name")
+	} else if vends && a.Profile != "" {
+		c.Failf(key+".profile", "a profile can't lead to an account that is yet to be vended; remove it, or give the account's id")
+	}
+	if a.Guardrails != nil && *a.Guardrails && a.Profile != "" && a.AccessRole == "" && len(org.Exempt.Principals) == 0 {
+		c.Failf(key+".guardrails", "the guardrails would lock out this profile; list its role in organization.exempt.principals, or use an accessRole")
+	}
+	c.validateUnit(key+".ou", a.OU)
+	c.validateTags(key+".tags", a.Tags)
+}
+
+// RootUnit as an entry's ou stands for the organization's root.
+const RootUnit = "/"
+
+func (c *Checker) validateUnit(key, ou string) {
+	if ou == "" || ou == RootUnit {
+		return
+	}
+	units := strings.Split(ou, "/")
+	if len(units) > deepestUnit {
+		c.Failf(key, "units nest %d deep here, and AWS allows %d; shorten the path", len(units), deepestUnit)
+	}
+	for _, name := range units {
+		switch {
+		case name == "" || strings.TrimSpace(name) != name || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`):
+			c.Failf(key, "%q is not a path of units; join their names with single slashes, as in Workloads/Prod, or write / for the root", ou)
+		case utf8.RuneCountInString(name) > longestUnitName:
+			c.Failf(key, "a unit's name may have %d characters; shorten it", longestUnitName)
+		}
+	}
+}
+
+func (c *Checker) validateTags(key string, tags map[string]string) {
+	if len(tags) > mostTags {
+		c.Failf(key, "%d tags, and AWS leaves room for %d beside ours; remove some", len(tags), mostTags)
+	}
+	for name, value := range tags {
+		at, lower := key+"."+name, strings.ToLower(name)
+		c.require(at, name, tagForm)
+		c.match(at, value, tagForm)
+		switch {
+		case strings.HasPrefix(lower, "aws:") || strings.HasPrefix(lower, "bootstrap:"):
+			c.Failf(at, "tags that start with aws: or bootstrap: are reserved; choose another key")
+		case utf8.RuneCountInString(name) > longestTagKey || utf8.RuneCountInString(value) > longestTagValue:
+			c.Failf(at, "a tag's key may have %d characters and its value %d; shorten it", longestTagKey, longestTagValue)
+		}
+	}
+}
+
+func (c *Checker) validateCI() {
+	ci := c.CI
+	if ci == nil {
+		return
+	}
+	if ci.Issuer == "" {
+		c.Failf("ci.issuer", "missing; for GitHub Actions it is https://token.actions.githubusercontent.com")
+	}
+	c.matchIssuer("ci.issuer", ci.Issuer)
+	c.matchEach("ci.planSubjects", ci.PlanSubjects, subjectPatternForm)
+	c.matchEach("ci.applySubjects", ci.ApplySubjects, subjectForm)
+	if len(ci.PlanSubjects)+len(ci.ApplySubjects) == 0 {
+		c.Failf("ci.planSubjects", "missing; list who may plan here, or who may apply in applySubjects")
+	}
+	home := c.ciAccount()
+	if home == "" {
+		c.Failf("ci.account", "missing; name the entry of the account that holds the pipelines' roles, usually the management account")
+	}
+	c.standingAccount("ci.account", home)
+	if a := c.Accounts[home]; a != nil && a.Retired {
+		c.Failf("ci.account", "account %s is retired; name another, or remove ci", home)
+	}
+	if len(ci.PlanSubjects) == 0 || c.Organization != nil && c.Organization.ReadRole != "" {
+		return
+	}
+	for _, name := range Names(c.Accounts) {
+		if name != home && c.Accounts[name].ReadRole == "" {
+			c.Failf("ci.planSubjects", "the plan role may only read, and account %s has no readRole to let it in; set one there, or organization.readRole", name)
+		}
+	}
+}

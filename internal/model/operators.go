@@ -1,0 +1,87 @@
+package model
+
+import (
+	"path"
+	"slices"
+
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/names"
+)
+
+// applySessionSeconds lets one run vend and anchor a large batch of accounts.
+const applySessionSeconds = 4 * 3600
+
+// addOperators adds the optional anchors that the tool itself runs as: the read
+// role, and the pipelines' roles.
+func (p *Platform) addOperators(a *Account, facts Facts) {
+	ci, readRole := p.Config.CI, p.Config.Accounts[a.Name].ReadRole
+	hasCI := ci != nil && ci.Account == a.Name
+	if readRole == "" && !hasCI {
+		return
+	}
+	duties := p.duties(a, facts, hasCI)
+	read := a.addPolicy(a.Scope.ReadPolicy(), boundary.Read(a.Scope, duties))
+	if readRole != "" {
+		rolePath, name := path.Split("/" + readRole)
+		role := a.newRole(rolePath, name, boundary.AccountTrust(a.Scope, p.readers(a, facts)), read)
+		role.Optional = true
+		a.Roles = append(a.Roles, role)
+	}
+	if !hasCI {
+		return
+	}
+	if !slices.ContainsFunc(a.Providers, func(provider OIDCProvider) bool { return provider.URL == ci.Issuer }) {
+		a.addProvider(ci.Issuer, "pipelines", nil)
+	}
+	if len(ci.PlanSubjects) > 0 {
+		a.Roles = append(a.Roles, a.newRole(names.AnchorPath, a.Scope.CIRole("plan"), boundary.PipelineTrust(a.Scope, ci.Issuer, ci.PlanSubjects), read))
+	}
+	if len(ci.ApplySubjects) > 0 {
+		name := a.Scope.CIRole("apply")
+		role := a.newRole(names.AnchorPath, name, boundary.PipelineTrust(a.Scope, ci.Issuer, ci.ApplySubjects), a.addPolicy(name, boundary.Write(a.Scope, duties)), read)
+		role.SessionSeconds = applySessionSeconds
+		a.Roles = append(a.Roles, role)
+	}
+}
+
+func (p *Platform) duties(a *Account, facts Facts, hasCI bool) boundary.Duties {
+	org := p.Config.Organization
+	d := boundary.Duties{Management: org != nil && p.ManagementScope(facts).Account == a.Scope.Account && a.Scope.Account != UnknownAccount}
+	if state := p.StateScope(facts); p.Config.State.Local == "" && state.Account == a.Scope.Account && state.Account != UnknownAccount {
+		d.StateBucket = state.StateBucket(p.Config.State.Bucket)
+	}
+	if role := p.Config.Accounts[a.Name].ReadRole; role != "" {
+		d.ReadRole = a.Scope.RoleARN(role)
+	}
+	if d.Management || hasCI {
+		d.ReadRoles, d.AccessRoles = roleARNs(a.Scope.In("*"), p.readRoles), roleARNs(a.Scope.In("*"), p.accessRoles)
+		if org != nil && org.Role != "" {
+			d.AccessRoles = append(d.AccessRoles, org.Role)
+		}
+	}
+	return d
+}
+
+// readers are the accounts that a read role trusts: those that runs start from.
+func (p *Platform) readers(a *Account, facts Facts) []string {
+	var accounts []string
+	switch {
+	case p.Config.Organization != nil:
+		accounts = append(accounts, p.ManagementScope(facts).Account)
+	case p.Config.State.Account != "":
+		accounts = append(accounts, p.StateScope(facts).Account)
+	default:
+		accounts = append(accounts, a.Scope.Account)
+	}
+	if ci := p.Config.CI; ci != nil {
+		accounts = append(accounts, p.Scope(ci.Account, Facts{}).Account)
+	}
+	return distinct(accounts)
+}
+
+func roleARNs(s names.Scope, roles []string) (arns []string) {
+	for _, role := range roles {
+		arns = append(arns, s.RoleARN(role))
+	}
+	return arns
+}

@@ -1,0 +1,83 @@
+package model
+
+import (
+	"maps"
+	"strings"
+
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Organization is what the organization should hold.
+type Organization struct {
+	Prefix     string
+	Vending    bool
+	Members    map[string]Member // by entry
+	Guardrails []Guardrail
+}
+
+// Member is an account's place in the organization.
+type Member struct {
+	Name, ID, Email string
+	OU              string // a path, config.RootUnit, or empty to leave it where it is
+	AccessRole      string
+	Tags            Tags
+	Retired         bool
+	// Unless these are set, they are on only in accounts that we vended.
+	Guardrails, BlockPublicAccess *bool
+}
+
+// Guardrail is a policy that the organization enforces in an account.
+type Guardrail struct {
+	Name, Type, Description string
+	Document                policy.Document
+	sizeLimit               int
+}
+
+// Organization works out the organization with this id. The config must have one.
+func (p *Platform) Organization(id string) Organization {
+	o := Organization{Prefix: p.Config.Prefix, Vending: *p.Config.Organization.Vending, Members: map[string]Member{}, Guardrails: p.guardrails(id)}
+	for name, a := range p.Config.Accounts {
+		tags := Tags{}
+		maps.Copy(tags, a.Tags)
+		// Beside another account factory we write only what an entry asks for.
+		if o.Vending {
+			tags[names.OwnerTag], tags[names.AccountTag] = o.Prefix, name
+		}
+		o.Members[name] = Member{
+			Name: name, ID: a.ID, Email: a.Email, OU: a.OU, AccessRole: a.AccessRole, Tags: tags, Retired: a.Retired,
+			Guardrails: a.Guardrails, BlockPublicAccess: a.BlockPublicAccess,
+		}
+	}
+	return o
+}
+
+func (p *Platform) guardrails(organizationID string) []Guardrail {
+	exempt, anywhere := p.Config.Organization.Exempt, p.Scope("", Facts{ID: "*"})
+	g := boundary.Guarded{
+		Scope: anywhere, OrganizationID: organizationID,
+		AccessRoles: roleARNs(anywhere, p.accessRoles), ReadRoles: roleARNs(anywhere, p.readRoles),
+		Principals: exempt.Principals, Accounts: exempt.Accounts, Resources: exempt.Resources,
+	}
+	if ci := p.Config.CI; ci != nil && len(ci.ApplySubjects) > 0 {
+		g.Pipeline = []string{p.Scope(ci.Account, Facts{}).RoleARN(names.AnchorPath + anywhere.CIRole("apply"))}
+	}
+	return []Guardrail{
+		{anywhere.Guardrail("anchors"), "SERVICE_CONTROL_POLICY", "Only bootstrap alters the trust anchors.", boundary.SCP(g), 10240},
+		{anywhere.Guardrail("data"), "RESOURCE_CONTROL_POLICY", "Data stays inside the organization.", boundary.RCP(g), 5120},
+	}
+}
+
+func (p *Platform) checkGuardrails(c *config.Checker) {
+	if c.Organization == nil {
+		return
+	}
+	const longestID = 34
+	for _, g := range p.guardrails(strings.Repeat("o", longestID)) {
+		if size := len(g.Document.JSON()); size > g.sizeLimit {
+			c.Failf("organization.exempt", "policy %s would have %d characters, and AWS allows %d; list fewer exemptions, or use patterns", g.Name, size, g.sizeLimit)
+		}
+	}
+}

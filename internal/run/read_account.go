@@ -1,0 +1,169 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"refplat.org/bootstrap/internal/access"
+	"refplat.org/bootstrap/internal/anchors"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/org"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/state"
+)
+
+// infancy is how long a new account may refuse calls without that being an error.
+const infancy = 30 * time.Minute
+
+func (s *survey) readAccount(ctx context.Context, name string) (report.Findings, error) {
+	if !s.membership {
+		return s.readAnchorsAlone(ctx, name)
+	}
+	view, err := s.organization(ctx)
+	if err != nil {
+		return nil, err
+	}
+	account, findings, err := view.CompareMember(ctx, name)
+	switch {
+	case err != nil || account == nil || account.Closed():
+		return findings, err
+	case account.ID == "" && !s.planning:
+		return slices.DeleteFunc(findings, func(f report.Finding) bool { return f.Code != report.AccountMissing }), nil
+	case account.ID == "":
+		return append(findings, s.foresee(ctx, view, name, *account)...), nil
+	}
+	inside, err := s.readInside(ctx, view, name, *account)
+	// A reader can't enter an account that is being adopted: its role is an anchor.
+	adopting := s.opts.ReadOnly && s.cfg.Accounts[name].ReadRole != "" && view.Adopts(name, *account)
+	if young := account.Vended() && time.Since(account.Joined) < infancy; s.planning && access.IsTooEarly(err) && (young || adopting) {
+		return append(findings, s.foresee(ctx, view, name, *account)...), nil
+	}
+	return append(findings, inside...), err
+}
+
+func (s *survey) readInside(ctx context.Context, view *org.View, name string, account org.Account) (findings report.Findings, err error) {
+	if view.BlocksPublicAccess(name, account) {
+		session, err := s.enter(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if findings, err = org.ComparePublicAccess(ctx, name, session); err != nil {
+			return nil, err
+		}
+	}
+	if !s.picked.anchors {
+		return findings, nil
+	}
+	anchored, err := s.readAnchors(ctx, name)
+	return append(findings, anchored...), err
+}
+
+// foresee plans for an account that can't be read yet, as for an empty one.
+func (s *survey) foresee(ctx context.Context, view *org.View, name string, account org.Account) (findings report.Findings) {
+	findings.Addf(report.AccountNotReady, report.Info, report.Update, org.Resource(name), "can't be entered yet, so it is taken to be empty; apply waits for it")
+	if view.BlocksPublicAccess(name, account) {
+		findings = append(findings, org.PublicAccessOpen(name, report.Warning)...)
+	}
+	if s.picked.anchors {
+		want := s.platform.Account(name, model.Facts{ID: account.ID, Management: view.Management})
+		findings = slices.Concat(findings, anchors.Compare(want, &anchors.Snapshot{}), s.checkIssuers(ctx, want))
+	}
+	return findings
+}
+
+// readAnchorsAlone serves a run that leaves the organization as it is. It asks
+// the organization only to explain a failure, or before a first trust is given.
+func (s *survey) readAnchorsAlone(ctx context.Context, name string) (report.Findings, error) {
+	entry := s.cfg.Accounts[name]
+	findings, err := s.readAnchors(ctx, name)
+	switch {
+	case s.cfg.Organization == nil:
+		return findings, err
+	case errors.Is(err, errNoAccount) && entry.Retired:
+		return nil, nil
+	case access.IsDenied(err):
+		if account, _, _ := s.member(ctx, name); account != nil && account.Closed() {
+			return org.Suspended(name, *account), nil
+		}
+	}
+	placed := entry.OU != "" || entry.Email != "" || entry.Guardrails != nil
+	if err != nil || !s.planning || !placed || !slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Code == report.AnchorMissing }) {
+		return findings, err
+	}
+	_, membership, err := s.member(ctx, name)
+	for _, f := range membership {
+		if f.Pending() && (f.Code == report.AccountMoved || f.Code == report.GuardrailDetached) {
+			findings.Addf(report.AccountUnguarded, report.Critical, "", f.Resource, "%s, so it gets no trust yet; run `bootstrap apply --only accounts` first", f.Message)
+		}
+	}
+	return findings, err
+}
+
+func (s *survey) member(ctx context.Context, name string) (*org.Account, report.Findings, error) {
+	view, err := s.organization(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return view.CompareMember(ctx, name)
+}
+
+func (s *survey) readAnchors(ctx context.Context, name string) (report.Findings, error) {
+	want, session, err := s.account(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	got, err := anchors.Observe(ctx, session.AWS, want)
+	if err != nil {
+		return nil, err
+	}
+	findings := anchors.Compare(want, got)
+	if !s.planning {
+		return findings, nil
+	}
+	findings = append(findings, got.InUse(want.Scope, findings)...)
+	building, id := slices.ContainsFunc(findings, builds), want.Scope.Account
+	if building {
+		findings = append(findings, s.checkIssuers(ctx, want)...)
+	}
+	if s.state != nil && !s.held.Has(id) && !building && !want.Retired && !slices.ContainsFunc(findings, report.Finding.Refuses) {
+		findings.Addf(report.StateMissing, report.Info, report.Create, names.StateKey(id), "Terraform's state is missing, and is rebuilt by import")
+	}
+	if !s.held.Locked(id) {
+		return findings, nil
+	}
+	locked, err := checkLock(ctx, s.state, want)
+	return append(findings, locked...), err
+}
+
+func checkLock(ctx context.Context, store state.Store, account model.Account) (report.Findings, error) {
+	lock, err := store.Lock(ctx, account.Scope.Account)
+	if lock == nil {
+		return nil, err
+	}
+	var findings report.Findings
+	findings.Addf(report.StateLocked, report.Warning, "", lock.URL,
+		"the state has %s; if that run is dead, release it with `bootstrap unlock --account %s`", lock, account.Name)
+	return findings, nil
+}
+
+func (r *Runner) checkIssuers(ctx context.Context, want model.Account) (findings report.Findings) {
+	for _, p := range want.Providers {
+		// A placeholder stands for an EKS issuer, which AWS publishes itself.
+		if r.opts.SkipIssuerCheck || strings.Contains(p.URL, model.Unknown) {
+			continue
+		}
+		if _, err := r.publishedBy(ctx, p.URL); err != nil {
+			findings = append(findings, invalidIssuer(p.URL, err)...)
+		}
+	}
+	return findings
+}
+
+func invalidIssuer(url string, err error) (findings report.Findings) {
+	findings.Addf(report.IssuerInvalid, report.Critical, "", url, "%v (--skip-issuer-check goes on regardless)", err)
+	return findings
+}

@@ -1,0 +1,158 @@
+package run
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"refplat.org/bootstrap/internal/access"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/org"
+	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// vending is the part of an apply that holds the organization's lock.
+type vending struct {
+	view    *org.View
+	placers turns
+	members sync.WaitGroup
+}
+
+// inOrganization is true of the changes that are written to Organizations.
+func inOrganization(f report.Finding) bool {
+	return f.Action != "" && slices.Contains([]report.Code{
+		report.AccountMissing, report.AccountMoved, report.AccountTagsChanged, report.GuardrailDetached, report.GuardrailUnwanted,
+	}, f.Code)
+}
+
+// inNewAccount is true of the changes that wait until an account can be entered.
+func inNewAccount(f report.Finding) bool {
+	return f.Code == report.AccountNotReady || f.Code == report.PublicAccessOpen
+}
+
+func changesOrganization(t *report.Target) bool {
+	return !stopped(*t) && slices.ContainsFunc(t.Findings, inOrganization)
+}
+
+// openOrganization takes the lock and makes the units and policies that the
+// accounts need. The function that it returns releases the lock once every
+// account has passed through vendAccount.
+func (a *applying) openOrganization(ctx context.Context, t *report.Target, accounts map[string]*report.Target) (closeIt func()) {
+	var members []string
+	for _, name := range config.Names(accounts) {
+		if changesOrganization(accounts[name]) {
+			members = append(members, name)
+		}
+	}
+	if len(members) == 0 && !workable(*t) {
+		return func() {}
+	}
+	release := func() error { return nil }
+	if !stopped(*t) {
+		prepare := func(ctx context.Context, planned report.Target, task *report.Task) error {
+			store, err := a.store(ctx)
+			if err != nil {
+				return err
+			}
+			unlock, err := store.HoldOrganization(ctx)
+			if err != nil {
+				return err
+			}
+			release = unlock
+			return a.prepareOrganization(ctx, planned, task)
+		}
+		a.takeRegardless(ctx, t, step{atOnce, report.Finding.Pending, prepare, "ready"})
+	}
+	if stopped(*t) {
+		for _, name := range members {
+			skip(accounts[name], "the organization is not ready")
+		}
+	} else {
+		a.vending.members.Add(len(members))
+	}
+	return func() {
+		if a.vending != nil {
+			a.vending.members.Wait()
+		}
+		if err := release(); err != nil {
+			*t = failed(ctx, *t, report.ApplyFailed, err)
+		}
+	}
+}
+
+func (a *applying) prepareOrganization(ctx context.Context, planned report.Target, task *report.Task) error {
+	before, err := a.organization(ctx)
+	if err != nil {
+		return err
+	}
+	if err := before.AwaitCreations(ctx, task); err != nil {
+		return err
+	}
+	// Another run may have held the lock since the plan was read.
+	want := a.platform.Organization(before.ID)
+	if err := before.View(want).ApplyShared(ctx, a.picked.accounts, task, approver(planned)); err != nil {
+		return err
+	}
+	a.vending = &vending{view: before.View(want), placers: atMost(defaultReaders)}
+	return nil
+}
+
+// vendAccount creates an account if need be, and puts it in its place.
+func (a *applying) vendAccount(ctx context.Context, t *report.Target) {
+	if !changesOrganization(t) {
+		return
+	}
+	defer a.vending.members.Done()
+	view := a.vending.view
+	var account *org.Account
+	missing := func(f report.Finding) bool { return f.Code == report.AccountMissing }
+	create := func(ctx context.Context, _ report.Target, task *report.Task) (err error) {
+		if account, err = view.Vend(ctx, t.Name, task); err == nil {
+			_, err = a.ids.Get(t.Name, func() (string, error) { return account.ID, nil })
+		}
+		return err
+	}
+	a.take(ctx, t, step{view.Turn, missing, create, "created"})
+	if account != nil {
+		for i, f := range t.Findings {
+			t.Findings[i].Resource = strings.ReplaceAll(f.Resource, model.UnknownAccount, account.ID)
+		}
+	}
+	place := func(ctx context.Context, planned report.Target, task *report.Task) (err error) {
+		if account == nil {
+			account, err = view.Find(ctx, t.Name)
+		}
+		if err == nil && account == nil {
+			err = errNoAccount
+		}
+		if err != nil {
+			return err
+		}
+		return view.Place(ctx, t.Name, *account, task, approver(planned))
+	}
+	a.take(ctx, t, step{a.vending.placers, inOrganization, place, "in place"})
+}
+
+// openAccount waits until an account lets us in, and blocks S3 public access.
+// A new account refuses calls for up to several minutes.
+func (a *applying) openAccount(ctx context.Context, planned report.Target, task *report.Task) error {
+	has := func(code report.Code) bool {
+		return slices.ContainsFunc(planned.Findings, func(f report.Finding) bool { return f.Code == code })
+	}
+	return poll.Until(ctx, 10*time.Second, func(ctx context.Context) error {
+		session, err := a.enter(ctx, planned.Name)
+		if err == nil && has(report.PublicAccessOpen) {
+			task.Stepf("blocking S3 public access")
+			err = org.BlockPublicAccess(ctx, session)
+		}
+		if has(report.AccountNotReady) && access.IsTooEarly(err) {
+			task.Stepf("waiting until the account can be entered")
+			return poll.NotYetf("%w", err)
+		}
+		return err
+	})
+}
