@@ -3,13 +3,11 @@ package tf
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -56,6 +54,11 @@ func (e *Engine) open(dir string, overlay map[string]string) (*Root, error) {
 	// Roots run side by side, so they must not share a data folder.
 	delete(env, "TF_DATA_DIR")
 	env["CHECKPOINT_DISABLE"] = "1"
+	// Each start of the AWS provider builds the schemas of all its resources, and
+	// at Go's default spends about a third of that time collecting garbage.
+	if env["GOGC"] == "" {
+		env["GOGC"] = "400"
+	}
 	// Terraform runs in another folder.
 	for _, key := range []string{"TF_CLI_CONFIG_FILE", "AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_CA_BUNDLE"} {
 		if path, err := filepath.Abs(env[key]); err == nil && env[key] != "" && !strings.HasPrefix(env[key], "~") {
@@ -100,46 +103,4 @@ func (r *Root) Forget(ctx context.Context, address string) error {
 		return fmt.Errorf("terraform state rm %s: %w", address, err)
 	}
 	return nil
-}
-
-// message is a line of Terraform's machine-readable output.
-type message struct {
-	Type       string `json:"type"`
-	Change     Change `json:"change"`
-	Diagnostic struct {
-		Severity, Summary, Detail string
-	} `json:"diagnostic"`
-}
-
-const mostErrors = 5
-
-func read(command string, output []byte, runErr error) ([]Change, error) {
-	var changes []Change
-	var failures []string
-	summarized := false
-	for line := range bytes.Lines(output) {
-		var m message
-		switch err := json.Unmarshal(line, &m); {
-		case err != nil && m.Type == "planned_change":
-			return nil, fmt.Errorf("terraform %s: unreadable change: %w", command, err)
-		case m.Type == "planned_change":
-			changes = append(changes, m.Change)
-		case m.Type == "change_summary":
-			summarized = true
-		case m.Diagnostic.Severity == "error":
-			failures = append(failures, strings.TrimSpace(m.Diagnostic.Summary+"\n"+m.Diagnostic.Detail))
-		}
-	}
-	slices.Sort(failures)
-	failures = slices.Compact(failures)
-	switch {
-	case runErr != nil && len(failures) > 0:
-		return nil, fmt.Errorf("terraform %s: %s", command, strings.Join(failures[:min(len(failures), mostErrors)], "\n"))
-	case runErr != nil:
-		return nil, fmt.Errorf("terraform %s: %w", command, runErr)
-	case !summarized:
-		// Output that wasn't understood must not pass for an empty plan.
-		return nil, fmt.Errorf("terraform %s printed no summary of its changes", command)
-	}
-	return changes, nil
 }
