@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -65,7 +66,20 @@ func (c *Checker) failAt(at position, key, message string) {
 		return
 	}
 	c.faulty[key] = true
-	c.problems = append(c.problems, Problem{File: c.file, Line: at.line, Column: at.column, Key: key, Message: message})
+	c.problems = append(c.problems, Problem{File: c.file, Line: at.line, Column: at.column, Key: visible(key), Message: visible(message)})
+}
+
+// visible keeps a key or value from breaking its line, or steering a terminal.
+func visible(text string) string {
+	var b strings.Builder
+	for _, r := range text {
+		if strconv.IsPrint(r) {
+			b.WriteRune(r)
+		} else {
+			b.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return b.String()
 }
 
 // Faulty reports whether a key, or one that holds it, has a problem already.

@@ -61,6 +61,11 @@ var lookalikes = map[rune]string{
 	'\u201d': `a curly quote; type "`,
 }
 
+// unseen matches the control characters, which the parser refuses without
+// saying where, and what it takes for a line break while editors don't. That
+// would end a comment early, or become a space in a quoted value.
+var unseen = regexp.MustCompile(`[\x01-\x08\x0b-\x1f\x7f-\x9f\x{2028}\x{2029}]`)
+
 var quotedOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
 
 func (c *Checker) decodeText(data []byte) string {
@@ -73,6 +78,10 @@ func (c *Checker) decodeText(data []byte) string {
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) {
 			c.failAt(position{i + 1, 1}, "", "this line is not UTF-8; save the file as UTF-8")
+		}
+		if found := unseen.FindStringIndex(line); found != nil {
+			c.failAt(position{i + 1, utf8.RuneCountInString(line[:found[0]]) + 1}, "",
+				fmt.Sprintf("this is the invisible character %+q; delete it", line[found[0]:found[1]]))
 		}
 		if utf8.RuneCountInString(line) == len(line) {
 			continue
@@ -97,9 +106,9 @@ var syntaxCauses = []struct {
 }{
 	{regexp.MustCompile(`^(<{7}|={7}|>{7})`), "a merge conflict marker; resolve the conflict"},
 	{regexp.MustCompile("^```"), "a Markdown code fence; delete the line"},
-	{regexp.MustCompile(`^ *\t`), "indented with a tab; YAML takes only spaces"},
+	{regexp.MustCompile(`^ *\t\s*[^\s#]`), "indented with a tab; YAML takes only spaces"},
 	{regexp.MustCompile(`^[^#"']*[:\[,-] *\*\s*($|[\],#])`), `a bare * starts an alias in YAML; write "*"`},
-	{regexp.MustCompile(`^\s*[\w-]+:[^\s/]`), "no space after the colon; write key: value"},
+	{regexp.MustCompile(`^\s*[\w-]+:([^\s/:][^:]*$|[{\["])`), "no space after the colon; write key: value"},
 }
 
 func (c *Checker) failSyntax(text string, err error) {
