@@ -30,6 +30,11 @@ spec:
           x-kubernetes-validations:
             - rule: self.metadata.name.matches("^[a-z0-9]+(-[a-z0-9]+)*$")
               message: the name goes into the bucket's, so it takes lower-case letters and digits with single dashes between them
+            # A provider keeps to the key that it has read, whatever its external name becomes.
+            - rule: >-
+                !has(self.spec.keyId) || !has(oldSelf.status) || !has(oldSelf.status.keyId) || self.spec.keyId == oldSelf.status.keyId ||
+                has(oldSelf.spec.keyId) && self.spec.keyId == oldSelf.spec.keyId
+              message: the store has a key already; to take another, delete the claim, which leaves its data, and make it again with keyId
           properties:
             spec:
               type: object
@@ -74,6 +79,7 @@ spec:
                 keyId:
                   description: The project's existing KMS key to take, as an earlier claim's status gave it.
                   type: string
+                  maxLength: 36
                   pattern: ^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$
                 writers:
                   description: The apps that use the store, by name. Each gets a role held to its prefix.
