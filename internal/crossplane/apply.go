@@ -8,6 +8,7 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/retry"
 
 	"refplat.org/bootstrap/internal/report"
@@ -119,6 +120,9 @@ func (d *comparison) replace(ctx context.Context, want object) error {
 			delete(got.Object, key)
 		}
 		maps.Copy(got.Object, body(want))
+		for _, key := range addedAggregation(want, got) {
+			unstructured.RemoveNestedField(got.Object, "metadata", "labels", key)
+		}
 		_, err = d.resource(want).Update(ctx, got, metav1.UpdateOptions{})
 		return err
 	})

@@ -41,7 +41,19 @@ func diffObject(want, got object, schema *extv1.JSONSchemaProps) []fieldChange {
 			}
 		}
 	}
+	for _, key := range addedAggregation(want, got) {
+		changes = append(changes, fieldChange{path: "metadata.labels." + key, got: got.GetLabels()[key]})
+	}
 	return changes
+}
+
+// addedAggregation returns the added labels that do count: they hand a
+// ClusterRole's rules to all who hold another role.
+func addedAggregation(want, got object) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(got.GetLabels())), func(key string) bool {
+		_, wanted := want.GetLabels()[key]
+		return wanted || got.GetKind() != kindClusterRole || !strings.Contains(key, "/aggregate-to-")
+	})
 }
 
 // body returns the fields of an object that are ours alone.

@@ -31,8 +31,15 @@ func (d *comparison) findStrangers() {
 		if o.GetKind() == kindComposition && strings.HasPrefix(text(o, "spec", "compositeTypeRef", "apiVersion"), d.want.Values.APIGroup+"/") {
 			d.Addf(report.ForeignComposition, report.Critical, "", key, "composes our kind %s, and isn't one that bootstrap ships", text(o, "spec", "compositeTypeRef", "kind"))
 		}
-		if role := text(o, "spec", "credentials", "webIdentity", "roleARN"); strings.Contains(role, ":role"+names.AnchorPath) {
-			d.Addf(report.ForeignProviderConfig, report.Critical, "", key, "isn't ours, and opens %s to the managed resources in its namespace", role)
-		}
+		d.checkForeignConfig(o, "the managed resources in its namespace")
+	}
+	for _, o := range d.got.clusterConfigs {
+		d.checkForeignConfig(o, "managed resources anywhere in the cluster")
+	}
+}
+
+func (d *comparison) checkForeignConfig(o object, users string) {
+	if role := text(o, "spec", "credentials", "webIdentity", "roleARN"); strings.Contains(role, ":role"+names.AnchorPath) {
+		d.Addf(report.ForeignProviderConfig, report.Critical, "", id(o), "isn't ours, and opens %s to %s", role, users)
 	}
 }

@@ -41,6 +41,7 @@ const (
 	kindProvider       = "Provider"
 	kindFunction       = "Function"
 	kindServiceAccount = "ServiceAccount"
+	kindClusterRole    = "ClusterRole"
 )
 
 // kinds are in the order of removal: each needs those after it to go cleanly.
@@ -55,7 +56,7 @@ var kinds = []kind{
 	{"EnvironmentConfig", gvr(extensionsGroup, "v1beta1", "environmentconfigs"), true},
 	{"DeploymentRuntimeConfig", gvr(packageGroup, "v1beta1", "deploymentruntimeconfigs"), true},
 	{kindServiceAccount, gvr("", "v1", "serviceaccounts"), false},
-	{"ClusterRole", gvr("rbac.authorization.k8s.io", "v1", "clusterroles"), true},
+	{kindClusterRole, gvr("rbac.authorization.k8s.io", "v1", "clusterroles"), true},
 	{"ValidatingAdmissionPolicyBinding", gvr(admissionGroup, "v1", "validatingadmissionpolicybindings"), true},
 	{"ValidatingAdmissionPolicy", gvr(admissionGroup, "v1", "validatingadmissionpolicies"), true},
 }
@@ -63,6 +64,8 @@ var kinds = []kind{
 var (
 	crds      = gvr("apiextensions.k8s.io", "v1", "customresourcedefinitions")
 	revisions = gvr(extensionsGroup, "v1", "compositionrevisions")
+
+	clusterConfigs = []schema.GroupVersionResource{gvr(awsGroup, "v1beta1", "clusterproviderconfigs"), gvr("aws.upbound.io", "v1beta1", "providerconfigs")}
 )
 
 func kindOf(o object) kind {

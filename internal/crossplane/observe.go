@@ -14,6 +14,8 @@ type snapshot struct {
 	core    *core
 	objects map[string]object                 // every object of our kinds, whoever made it, by id
 	schemas map[string]*extv1.JSONSchemaProps // of our custom kinds, for their defaults
+	// clusterConfigs are the ProviderConfigs that serve every namespace. None is ours.
+	clusterConfigs []object
 	// releases is nil unless they were read. They are Secrets, which a drift
 	// check has no right to.
 	releases map[string]*release.Release
@@ -42,6 +44,13 @@ func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, er
 				return nil, err
 			}
 		}
+	}
+	for _, resource := range clusterConfigs {
+		objects, err := c.list(ctx, resource, "", "")
+		if err != nil {
+			return nil, err
+		}
+		s.clusterConfigs = append(s.clusterConfigs, objects...)
 	}
 	if withReleases {
 		s.releases, err = c.readReleases()

@@ -2,15 +2,19 @@ package crossplane
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
 	semver "github.com/hashicorp/go-version"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/issuer"
+	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/version"
 )
+
+const constantsID = "EnvironmentConfig/bootstrap"
 
 // CheckIssuer refuses a context that leads to another cluster than the config's.
 func (c *Cluster) CheckIssuer(own issuer.Documents) report.Findings {
@@ -25,37 +29,71 @@ func (c *Cluster) CheckIssuer(own issuer.Documents) report.Findings {
 // checkOwnership finds the reasons not to write to a cluster at all.
 func (d *comparison) checkOwnership() error {
 	d.checkCore()
-	d.checkPackages()
+	stored, err := d.checkReleases()
+	if err != nil {
+		return err
+	}
+	d.checkPackages(stored)
 	if d.got.releases == nil {
 		return nil
 	}
-	stored := map[string]bool{}
+	for key := range d.wanted() {
+		if o := d.got.objects[key]; o != nil && !marked(o) && stored[key] == nil {
+			d.Addf(report.NameTaken, report.Critical, "", key, "exists and isn't ours, so it is left alone; delete it to let bootstrap make its own")
+		}
+	}
+	return nil
+}
+
+// checkReleases refuses a config that breaks with what was installed before,
+// and returns the objects that the releases hold.
+func (d *comparison) checkReleases() (map[string]object, error) {
+	stored, before := map[string]object{}, len(d.Findings)
+	installed := false
 	for _, stage := range stageNames {
 		r := d.got.releases[releaseName(stage)]
 		if r == nil {
 			continue
 		}
+		installed = true
 		var values stageValues
 		objects, err := parseManifest(r.Manifest)
 		if err == nil {
 			err = convert(r.Config, &values)
 		}
 		if err != nil {
-			return fmt.Errorf("read the Helm release %s: %w", r.Name, err)
+			return nil, fmt.Errorf("read the Helm release %s: %w", r.Name, err)
 		}
 		for _, o := range objects {
-			stored[id(o)] = true
+			stored[id(o)] = o
 		}
-		if len(d.Findings) == 0 {
-			d.checkIdentity(releaseID(r.Name), values)
+		if len(d.Findings) == before { // Every release would say the same.
+			d.checkIdentity(releaseID(r.Name), values.Values)
 			d.refuseDowngrade(releaseID(r.Name), "bootstrap", r.Chart.Metadata.Version, version.Tool)
 		}
 	}
-	for key := range d.wanted() {
-		if o := d.got.objects[key]; o != nil && !marked(o) && !stored[key] {
-			d.Addf(report.NameTaken, report.Critical, "", key, "exists and isn't ours, so it is left alone; delete it to let bootstrap make its own")
+	if installed || d.got.releases == nil {
+		return stored, nil
+	}
+	return stored, d.checkLeftovers()
+}
+
+// checkLeftovers takes the identity from the objects that outlive a helm uninstall.
+func (d *comparison) checkLeftovers() error {
+	constants := d.got.objects[constantsID]
+	if constants == nil || !marked(constants) {
+		return nil
+	}
+	was := model.Values{APIGroup: d.want.Values.APIGroup}
+	for _, o := range d.got.objects {
+		if o.GetKind() == kindXRD && marked(o) {
+			was.APIGroup = text(o, "spec", "group")
 		}
 	}
+	if err := convert(constants.Object["data"], &was.Constants); err != nil {
+		return fmt.Errorf("read %s: %w", constantsID, err)
+	}
+	d.checkIdentity(constantsID, was)
 	return nil
 }
 
@@ -84,7 +122,7 @@ func (d *comparison) checkCore() {
 
 // checkPackages refuses a second copy of one of our packages, which would stop
 // Crossplane from resolving any package at all.
-func (d *comparison) checkPackages() {
+func (d *comparison) checkPackages(stored map[string]object) {
 	wanted := map[string]object{}
 	for _, o := range d.wanted() {
 		if name, _ := splitReference(text(o, "spec", "package")); name != "" {
@@ -93,20 +131,33 @@ func (d *comparison) checkPackages() {
 	}
 	for _, key := range config.Names(d.got.objects) {
 		reference := text(d.got.objects[key], "spec", "package")
-		name, tag := splitReference(reference)
+		name, _ := splitReference(reference)
 		switch want := wanted[name]; {
 		case want == nil:
 		case key != id(want) || !marked(d.got.objects[key]):
 			d.Addf(report.ForeignPackage, report.Critical, "", key, "someone else installed %s, and two copies of a package break every package; remove it first", reference)
 		default:
-			_, pinned := splitReference(text(want, "spec", "package"))
-			d.refuseDowngrade(key, name, tag, pinned)
+			d.checkPackageVersion(want, d.got.objects[key], stored[key])
 		}
 	}
 }
 
+// checkPackageVersion goes by what Crossplane has unpacked, so that a pin which
+// doesn't exist can be taken back. A package from a source that we never named
+// is an edit to undo, whatever version it claims.
+func (d *comparison) checkPackageVersion(want, got, stored object) {
+	running := text(got, "status", "currentIdentifier")
+	if slices.ContainsFunc([]object{want, stored}, func(o object) bool {
+		return o != nil && path.Dir(text(o, "spec", "package")) == path.Dir(running)
+	}) {
+		_, tag := splitReference(running)
+		name, pinned := splitReference(text(want, "spec", "package"))
+		d.refuseDowngrade(id(got), name, tag, pinned)
+	}
+}
+
 // checkIdentity refuses a change that would rename or move what claims have built.
-func (d *comparison) checkIdentity(resource string, was stageValues) {
+func (d *comparison) checkIdentity(resource string, was model.Values) {
 	now := d.want.Values
 	for _, field := range [][3]string{
 		{"prefix", was.Constants.Prefix, now.Constants.Prefix},
