@@ -9,6 +9,7 @@ import (
 	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -132,13 +133,26 @@ func (c *Cluster) stageUnready(ctx context.Context, s stage) (string, error) {
 			return "", err
 		}
 		if why, err := c.unready(ctx, got); why != "" || err != nil {
-			return id(want) + ": " + why, err
+			return id(want) + ": " + why + c.lastWarning(ctx, got), err
 		}
 	}
 	if s.name != "providers" {
 		return "", nil
 	}
 	return c.kindsUnready(ctx, append([]string{"providerconfigs." + awsGroup}, c.want.Values.Packages.Kinds...)...)
+}
+
+// lastWarning explains an XRD whose CRD the API server refuses, which
+// Crossplane reports in no condition. Without an event there is nothing to add.
+func (c *Cluster) lastWarning(ctx context.Context, o object) string {
+	if o.GetKind() != kindXRD {
+		return ""
+	}
+	events, err := c.kube.CoreV1().Events(metav1.NamespaceDefault).List(ctx, metav1.ListOptions{FieldSelector: "type=Warning,involvedObject.uid=" + string(o.GetUID())})
+	if err != nil || len(events.Items) == 0 {
+		return ""
+	}
+	return ": " + slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
 }
 
 // patience is how long a wait goes unexplained. A package that is merely

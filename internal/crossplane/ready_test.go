@@ -1,0 +1,18 @@
+package crossplane
+
+import "testing"
+
+func TestUnmet(t *testing.T) {
+	for conditions, want := range map[string]string{
+		`{type: Healthy, status: "True", observedGeneration: 2}`:                  "",
+		`{type: Installed, status: "True"}`:                                       "it is not Healthy yet",
+		`{type: Healthy, status: "False", reason: Unhealthy, message: no image}`:  "Healthy is False (Unhealthy): no image",
+		`{type: Healthy, status: "True", reason: AwaitingActivation}`:             "Healthy is True (AwaitingActivation)",
+		`{type: Healthy, status: "True", reason: Running, observedGeneration: 1}`: "Healthy is True (Running)",
+	} {
+		o := parse(t, kindProvider, "metadata: {generation: 2}, status: {conditions: ["+conditions+"]}")
+		if got := unmet(o, "Healthy"); got != want {
+			t.Errorf("%s: got %q, want %q", conditions, got, want)
+		}
+	}
+}
