@@ -25,6 +25,7 @@ type Snapshot struct {
 	policies  map[string]managedPolicy
 	roles     map[string]role
 	holders   map[string][]string // a policy's ARN to the roles, users and groups that it is attached to
+	intruders []string            // the users and groups on the anchors' path, where we make none
 }
 
 type provider struct {
@@ -88,10 +89,10 @@ func (s *Snapshot) readDetails(ctx context.Context, client *iam.Client, _ model.
 			s.addPolicy(p)
 		}
 		for _, u := range page.UserDetailList {
-			s.addHolder(u.Arn, u.AttachedManagedPolicies)
+			s.addUserOrGroup(u.Arn, u.Path, u.AttachedManagedPolicies)
 		}
 		for _, g := range page.GroupDetailList {
-			s.addHolder(g.Arn, g.AttachedManagedPolicies)
+			s.addUserOrGroup(g.Arn, g.Path, g.AttachedManagedPolicies)
 		}
 	}
 	return nil
@@ -122,6 +123,13 @@ func (s *Snapshot) addPolicy(detail types.ManagedPolicyDetail) {
 	s.policies[strings.ToLower(p.name)] = p
 }
 
+func (s *Snapshot) addUserOrGroup(arn, path *string, attached []types.AttachedPolicy) {
+	s.addHolder(arn, attached)
+	if strings.HasPrefix(aws.ToString(path), names.AnchorPath) {
+		s.intruders = append(s.intruders, aws.ToString(arn))
+	}
+}
+
 func (s *Snapshot) addHolder(holder *string, attached []types.AttachedPolicy) (arns []string) {
 	for _, p := range attached {
 		arn := aws.ToString(p.PolicyArn)
@@ -145,6 +153,10 @@ func (s *Snapshot) readSessions(ctx context.Context, client *iam.Client, want mo
 	for _, wanted := range want.Roles {
 		if r, ok := s.roles[strings.ToLower(wanted.Name)]; ok && r.path != names.AnchorPath {
 			out, err := client.GetRole(ctx, &iam.GetRoleInput{RoleName: &r.name})
+			if gone(err) {
+				delete(s.roles, strings.ToLower(r.name))
+				continue
+			}
 			if err != nil {
 				return err
 			}
@@ -167,19 +179,33 @@ func (s *Snapshot) readPolicyTags(ctx context.Context, client *iam.Client, _ mod
 		if p.path != names.AnchorPath {
 			continue
 		}
-		var tags []types.Tag
-		for pages := iam.NewListPolicyTagsPaginator(client, &iam.ListPolicyTagsInput{PolicyArn: &p.arn}); pages.HasMorePages(); {
-			page, err := pages.NextPage(ctx)
-			if err != nil {
-				return err
-			}
-			tags = append(tags, page.Tags...)
+		var err error
+		switch p.tags, err = policyTags(ctx, client, p.arn); {
+		case gone(err):
+			delete(s.policies, key)
+		case err != nil:
+			return err
+		default:
+			s.policies[key] = p
 		}
-		p.tags = tagsOf(tags)
-		s.policies[key] = p
 	}
 	return nil
 }
+
+func policyTags(ctx context.Context, client *iam.Client, arn string) (model.Tags, error) {
+	var tags []types.Tag
+	for pages := iam.NewListPolicyTagsPaginator(client, &iam.ListPolicyTagsInput{PolicyArn: &arn}); pages.HasMorePages(); {
+		page, err := pages.NextPage(ctx)
+		if err != nil {
+			return nil, err
+		}
+		tags = append(tags, page.Tags...)
+	}
+	return tagsOf(tags), nil
+}
+
+// gone is true of what was deleted after it was listed.
+func gone(err error) bool { return access.HasCode(err, "NoSuchEntity") }
 
 func (s *Snapshot) readProviders(ctx context.Context, client *iam.Client, _ model.Account) error {
 	list, err := client.ListOpenIDConnectProviders(ctx, &iam.ListOpenIDConnectProvidersInput{})
@@ -188,8 +214,8 @@ func (s *Snapshot) readProviders(ctx context.Context, client *iam.Client, _ mode
 	}
 	for _, entry := range list.OpenIDConnectProviderList {
 		out, err := client.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: entry.Arn})
-		if access.HasCode(err, "NoSuchEntity") {
-			continue // It was deleted since the list was made.
+		if gone(err) {
+			continue
 		}
 		if err != nil {
 			return err

@@ -17,9 +17,10 @@ func (c *comparison) findStrangers() {
 		return
 	}
 	wanted := c.wantedARNs()
+	intruders := slices.Clone(c.got.intruders)
 	stranger := func(arn, path string, tags model.Tags) {
 		if strings.HasPrefix(path, names.AnchorPath) && !c.ours(tags) && !wanted[arn] {
-			c.Addf(report.Stranger, report.Critical, "", arn, "lies on the anchors' path %s, and isn't ours; delete it", names.AnchorPath)
+			intruders = append(intruders, arn)
 		}
 	}
 	ourRoles := map[string]bool{}
@@ -29,6 +30,9 @@ func (c *comparison) findStrangers() {
 	}
 	for _, p := range c.got.policies {
 		stranger(p.arn, p.path, p.tags)
+	}
+	for _, arn := range intruders {
+		c.Addf(report.Stranger, report.Critical, "", arn, "lies on the anchors' path %s, and isn't ours; delete it", names.AnchorPath)
 	}
 	for _, p := range c.want.Policies {
 		if p.Name == c.want.Scope.ReadPolicy() {

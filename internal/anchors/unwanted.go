@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -35,11 +36,11 @@ func (c *comparison) findUnwanted() {
 		if project, ok := c.deployerOf(r); ok {
 			subject = "project/" + project
 		}
-		c.unwanted(r.arn, subject)
+		c.unwanted(r.arn, subject, report.CriticalIf(!c.leftOver(r)))
 	}
 	for _, p := range c.got.policies {
 		if c.ours(p.tags) && !wanted[p.arn] {
-			c.unwanted(p.arn, "policy/"+p.name)
+			c.unwanted(p.arn, "policy/"+p.name, report.Warning)
 		}
 	}
 	for _, p := range c.got.providers {
@@ -52,15 +53,37 @@ func (c *comparison) findUnwanted() {
 			continue
 		}
 		_, issuer, _ := strings.Cut(p.arn, "/")
-		c.unwanted(p.arn, "issuer/"+issuer)
+		c.unwanted(p.arn, "issuer/"+issuer, report.Warning)
 	}
 }
 
-func (c *comparison) unwanted(arn, subject string) {
+func (c *comparison) unwanted(arn, subject string, severity report.Severity) {
 	if c.want.Retired {
 		subject = "account/" + c.want.Name
 	}
-	c.Addf(report.AnchorUnwanted, report.Warning, report.Delete, arn, "is ours, and no longer in the config").Removes = subject
+	c.Addf(report.AnchorUnwanted, severity, report.Delete, arn, "is ours, and no longer in the config").Removes = subject
+}
+
+// leftOver reports whether an unwanted role opens no more than a former reader or
+// deployer would. Anyone can copy the owner tag, so it must not make a back door
+// look like a chore.
+func (c *comparison) leftOver(r role) bool {
+	scope := c.want.Scope
+	powers := without(r.attached, []string{scope.PolicyARN(scope.ReadPolicy())})
+	if len(r.inline) > 0 || slices.ContainsFunc(powers, func(arn string) bool { return !strings.HasPrefix(arn, scope.PolicyARN(scope.DeployerPolicy(""))) }) {
+		return false
+	}
+	trust, err := r.trust.parse()
+	return len(powers) == 0 || err == nil && !slices.ContainsFunc(trust.Statement, admitsMoreThanCrossplane)
+}
+
+func admitsMoreThanCrossplane(s policy.Statement) bool {
+	providers := s.Principal["Federated"]
+	if len(s.Principal) != 1 || len(providers) != 1 {
+		return s.Effect != policy.Deny
+	}
+	_, issuer, _ := strings.Cut(providers[0], "/")
+	return !pinned(s, issuer+":sub", func(subject string) bool { return strings.HasSuffix(subject, ":"+names.ProviderServiceAccount) })
 }
 
 // deployerOf goes by the name, which unlike the tag can't have been edited.
