@@ -62,6 +62,10 @@ func Write(s names.Scope, d Duties) policy.Document {
 			Sid: "VendAccounts", Effect: allow, Resource: everything,
 			Action: organizations("CreateAccount", "DescribeCreateAccountStatus", "ListCreateAccountStatus", "ListParents", "MoveAccount", "TagResource",
 				"CreateOrganizationalUnit", "EnablePolicyType", "CreatePolicy", "UpdatePolicy", "AttachPolicy", "DetachPolicy"),
+		}, statement{
+			// CreateAccount asks for this itself, so no recorded call shows it.
+			Sid: "LinkNewAccounts", Effect: allow, Action: values{"iam:CreateServiceLinkedRole"}, Resource: everything,
+			Condition: is("iam:AWSServiceName", "organizations.amazonaws.com"),
 		})
 	}
 	statements = append(statements, statement{Sid: "BlockPublicAccess", Effect: allow, Action: values{"s3:PutAccountPublicAccessBlock"}, Resource: everything})

@@ -1,0 +1,95 @@
+package model_test
+
+import (
+	"slices"
+	"testing"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+const pipelineIssuer = "https://token.actions.githubusercontent.com"
+
+// operatorRole returns a role of the pipelines' account, with that account.
+func operatorRole(t *testing.T, name string) (model.Account, model.Role) {
+	t.Helper()
+	cfg, err := config.Parse("platform.yaml", []byte(`
+version: 1
+prefix: acme
+region: us-east-1
+organization: {readRole: acme-read}
+ci:
+  account: home
+  issuer: `+pipelineIssuer+`
+  planSubjects: ["repo:acme/platform:pull_request", "repo:acme/platform:ref:refs/heads/*"]
+  applySubjects: ["repo:acme/platform:environment:prod"]
+accounts:
+  home: {id: "111111111111"}
+`), model.Check)
+	if err != nil {
+		t.Fatal(err)
+	}
+	a := model.New(cfg).Account("home", model.Facts{Management: "111111111111"})
+	return a, a.Roles[slices.IndexFunc(a.Roles, func(r model.Role) bool { return r.Name == name })]
+}
+
+func TestPipelineRolesAdmitOnlyTheirSubjects(t *testing.T) {
+	for _, c := range []struct {
+		role, issuer, subject, audience string
+		want                            bool
+	}{
+		{"plan", pipelineIssuer, "repo:acme/platform:pull_request", names.Audience, true},
+		{"plan", pipelineIssuer, "repo:acme/platform:ref:refs/heads/topic", names.Audience, true},
+		{"plan", pipelineIssuer, "repo:acme/platform-fork:pull_request", names.Audience, false},
+		{"plan", pipelineIssuer, "repo:acme/platform:pull_request", "vault", false},
+		{"apply", pipelineIssuer, "repo:acme/platform:environment:prod", names.Audience, true},
+		{"apply", pipelineIssuer, "repo:acme/platform:environment:production", names.Audience, false},
+		{"apply", pipelineIssuer, "repo:acme/platform:pull_request", names.Audience, false},
+		{"apply", "https://oidc.example.com", "repo:acme/platform:environment:prod", names.Audience, false},
+	} {
+		a, role := operatorRole(t, "ci-acme-"+c.role)
+		request := policy.WebIdentity(a.Scope.ProviderARN(c.issuer), c.subject, c.audience).Asks("sts:AssumeRoleWithWebIdentity", role.ARN)
+		if d, err := policy.Evaluate(request, policy.Policies{Resource: &policy.Named{Name: "trust", Document: role.Trust}}); err != nil || d.Allowed != c.want {
+			t.Errorf("%+v: %v, %v", c, d, err)
+		}
+	}
+}
+
+func TestOperatorRolesStopShort(t *testing.T) {
+	reader := [][2]string{
+		{"s3:GetObject", "arn:aws:s3:::tfstate-acme-111111111111/accounts/111111111111.tfstate"},
+		{"s3:PutObject", "arn:aws:s3:::tfstate-acme-111111111111/accounts/111111111111.tfstate.tflock"},
+		{"iam:PutRolePolicy", "arn:aws:iam::111111111111:role/deployer/ci-acme-plan"},
+		{"organizations:CreateAccount", "*"},
+		{"sts:AssumeRole", "arn:aws:iam::222222222222:role/OrganizationAccountAccessRole"},
+	}
+	for name, refused := range map[string][][2]string{
+		"acme-read":    reader,
+		"ci-acme-plan": reader,
+		"ci-acme-apply": {
+			{"organizations:CloseAccount", "*"},
+			{"s3:GetObject", "arn:aws:s3:::acme-shop-data/file"},
+			{"iam:CreateUser", "arn:aws:iam::111111111111:user/someone"},
+		},
+	} {
+		a, role := operatorRole(t, name)
+		for _, call := range refused {
+			var held policy.Policies
+			for _, p := range a.Policies {
+				if slices.Contains(role.Policies, p.ARN) {
+					held.Identity = append(held.Identity, policy.Named{Name: p.Name, Document: p.Document})
+				}
+			}
+			if call[0] == "sts:AssumeRole" {
+				held.Resource = &policy.Named{Name: "trust", Document: policy.New(policy.Statement{
+					Effect: policy.Allow, Principal: policy.Principals{"AWS": {a.Scope.IAM("root")}}, Action: policy.Values{call[0]},
+				})}
+			}
+			if d, err := policy.Evaluate(policy.Role(role.ARN).Asks(call[0], call[1]), held); err != nil || d.Allowed {
+				t.Errorf("%s calling %v: %v, %v", name, call, d, err)
+			}
+		}
+	}
+}
