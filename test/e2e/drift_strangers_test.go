@@ -1,0 +1,99 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"strings"
+	"testing"
+	"text/template"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+	"sigs.k8s.io/yaml"
+
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/test/fleet"
+)
+
+// composedTrust returns the trust that the Compositions write for a service account.
+func composedTrust(t *testing.T, cluster map[string]any, namespace string) policy.Document {
+	t.Helper()
+	source, err := os.ReadFile("../../charts/platform/compositions/shared/workload.tmpl")
+	must(t, err)
+	parsed, err := template.New("").Funcs(template.FuncMap{"toJson": func(s string) string { return `"` + s + `"` }}).Parse(string(source))
+	must(t, err)
+	var statements strings.Builder
+	must(t, parsed.ExecuteTemplate(&statements, "workload.trust", map[string]any{
+		"cluster": cluster, "serviceAccount": map[string]string{"namespace": namespace, "name": "backup"},
+	}))
+	text, err := yaml.YAMLToJSON([]byte("Version: \"" + policy.Version + "\"\nStatement:" + statements.String()))
+	must(t, err)
+	trust, err := policy.Parse(string(text))
+	must(t, err)
+	return trust
+}
+
+func TestDriftReportsStrangersAndApplyLeavesThem(t *testing.T) {
+	w := newWorld(t)
+	f := w.anchoredFleet(`
+version: 1
+prefix: acme
+region: us-east-1
+accounts:
+  home: {id: "123456789012"}
+clusters:
+  k3s: {account: home, issuer: "https://oidc.example.com/k3s", projects: [shop, wiki]}
+  prod: {account: home, eks: prod, projects: [shop]}
+projects:
+  shop: {namespaces: [payments]}
+  wiki: {}
+`)
+	a := f.Accounts[0]
+	h := newTamperer(t, f, a)
+	k3s := map[string]any{"partition": "aws", "accountId": a.Scope.Account, "issuers": []string{"oidc.example.com/k3s"}}
+	eks := map[string]any{"eksName": "prod", "eksArn": a.Scope.Regional("eks", "us-east-1", "cluster/prod")}
+	boundary := a.Scope.PolicyARN(a.Scope.Boundary())
+	workload := func(project, name, tag string, boundary *string, trust policy.Document) (arn string) {
+		path := names.WorkloadPath + project + "/"
+		h.did(h.CreateRole(h.ctx, &iam.CreateRoleInput{
+			RoleName: &name, Path: &path, PermissionsBoundary: boundary,
+			AssumeRolePolicyDocument: new(trust.JSON()), Tags: fleet.Tags(model.Tags{names.ProjectTag: tag}),
+		}))
+		return a.Scope.RoleARN(path + name)
+	}
+	outsider := policy.New(trustInOutsider)
+
+	workload("shop", "web", "shop", &boundary, composedTrust(t, k3s, "shop-dev"))
+	workload("shop", "pod", "shop", &boundary, composedTrust(t, eks, "payments"))
+	must(t, fleet.CreateRole(h.ctx, h.Client, model.Role{Name: "unrelated", Path: "/", Trust: outsider}))
+	expectDrift(t, w.driftOfAnchors(0).report(), nil)
+
+	deployerPolicy := a.Roles[0].Policies[0]
+	must(t, fleet.CreateRole(h.ctx, h.Client, model.Role{Name: "squatter", Path: names.AnchorPath, Trust: outsider}))
+	must(t, fleet.CreateRole(h.ctx, h.Client, model.Role{Name: "borrower", Path: "/", Trust: outsider, Policies: []string{deployerPolicy}}))
+	h.did(h.CreatePolicy(h.ctx, &iam.CreatePolicyInput{PolicyName: new("extra"), Path: new(names.AnchorPath), PolicyDocument: new(policy.FullAWSAccess().Document.JSON())}))
+	h.did(h.CreateUser(h.ctx, &iam.CreateUserInput{UserName: new("lodger"), Path: new(names.AnchorPath)}))
+	h.did(h.CreateUser(h.ctx, &iam.CreateUserInput{UserName: new("intern")}))
+	h.did(h.AttachUserPolicy(h.ctx, &iam.AttachUserPolicyInput{UserName: new("intern"), PolicyArn: &deployerPolicy}))
+	h.did(h.CreateGroup(h.ctx, &iam.CreateGroupInput{GroupName: new("ops")}))
+	h.did(h.AttachGroupPolicy(h.ctx, &iam.AttachGroupPolicyInput{GroupName: new("ops"), PolicyArn: &deployerPolicy}))
+	want := []string{
+		driftLine(workload("shop", "unbounded", "shop", nil, composedTrust(t, k3s, "shop")), report.WorkloadUnbounded, report.Critical),
+		driftLine(workload("shop", "mistagged", "wiki", &boundary, composedTrust(t, k3s, "shop")), report.WorkloadMistagged, report.Critical),
+		driftLine(workload("shop", "open", "shop", &boundary, outsider), report.WorkloadTrust, report.Critical),
+		driftLine(workload("shop", "neighbour", "shop", &boundary, composedTrust(t, k3s, "wiki")), report.WorkloadTrust, report.Critical),
+		driftLine(workload("wiki", "unserved", "wiki", &boundary, composedTrust(t, eks, "wiki")), report.WorkloadTrust, report.Critical),
+	}
+	for _, stranger := range []string{"role/deployer/squatter", "role/borrower", "policy/deployer/extra", "user/deployer/lodger", "user/intern", "group/ops"} {
+		want = append(want, driftLine(a.Scope.IAM(stranger), report.Stranger, report.Critical))
+	}
+	expectDrift(t, w.driftOfAnchors(2).report(), want)
+
+	expectDrift(t, w.bootstrap(0, "apply", "--only", "anchors", "--auto-approve", "--allow-destroy", "-o", "json").report(), want)
+	if writes, runs := w.awsWrites(), w.terraformedAccounts(); len(writes)+len(runs) > 0 {
+		t.Errorf("apply wrote %v, and started Terraform in %v", writes, runs)
+	}
+}
