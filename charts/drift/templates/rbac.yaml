@@ -1,0 +1,32 @@
+{{- if .Values.kubeconfig.context }}
+{{- $name := printf "bootstrap-drift:%s:%s" .Release.Namespace .Release.Name }}
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ toJson $name }}
+  labels: {{ include "drift.labels" . }}
+rules:
+{{- $definitions := list }}
+{{- range $group, $resources := .Files.Get "kinds.yaml" | fromYaml }}
+- {apiGroups: [{{ toJson $group }}], resources: {{ toJson $resources }}, verbs: [list]}
+{{- if and $group (not (hasSuffix ".k8s.io" $group)) }}
+{{- range $resources }}{{ $definitions = append $definitions (printf "%s.%s" . $group) }}{{ end }}
+{{- end }}
+{{- end }}
+# Their defaults, which are no drift.
+- {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ toJson $definitions }}, verbs: [get]}
+# Whether Crossplane runs, and has taken up each Composition.
+- {apiGroups: [apps], resources: [deployments], verbs: [list]}
+- {apiGroups: [apiextensions.crossplane.io], resources: [compositionrevisions], verbs: [list]}
+# The cluster's issuer and signing keys.
+- {nonResourceURLs: [/.well-known/openid-configuration, /openid/v1/jwks], verbs: [get]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ toJson $name }}
+  labels: {{ include "drift.labels" . }}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: {{ toJson $name }}}
+subjects:
+- {kind: ServiceAccount, name: {{ include "drift.serviceAccount" . | toJson }}, namespace: {{ toJson .Release.Namespace }}}
+{{- end }}
