@@ -6,7 +6,7 @@ CONDA = tools=$$(tools/setup conda); export PATH="$$tools/bin:$$PATH"
 TOOLS = BOOTSTRAP_TOOLS=$$(tools/setup); export BOOTSTRAP_TOOLS
 STAGES := admission runtime providers projects apis
 
-.PHONY: build test quick lint unit e2e demo sandbox bin/sandbox clean
+.PHONY: build test quick lint unit e2e bench demo sandbox bin/sandbox clean
 
 build: ## Build bin/bootstrap.
 	go build -o bin/ ./cmd/bootstrap
@@ -21,12 +21,18 @@ lint: ## Run the linters.
 	$(CONDA); golangci-lint run
 	$(CONDA); terraform fmt -check -diff -recursive terraform; tflint --chdir terraform/anchors
 	$(CONDA); for stage in $(STAGES); do helm lint --quiet --strict charts/platform --set stage=$$stage; done
+	$(CONDA); helm lint --quiet --strict charts/drift --set image=bootstrap,kubeconfig.context=k3s --set-file config=examples/platform.yaml
 
 unit: ## Run the unit tests with the race detector.
 	go test -race ./...
 
 e2e: ## Run the real binary in the sandbox.
 	$(TOOLS); go test -tags e2e -count 1 -timeout 40m -parallel 3 ./test/...
+
+bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-size=small only tries it out.
+	$(TOOLS); cd test/bench; go test -tags bench -count 1 -timeout 40m $(BENCHFLAGS)
+	$(TOOLS); go test -tags bench -count 1 -timeout 40m -p 1 -run '^TestBench' -v ./internal/... | \
+		grep -Ev '^(\?|=== |--- PASS|PASS$$|ok |testing: warning: no tests)' || [[ $${PIPESTATUS[0]} == 0 ]]
 
 demo: build bin/sandbox ## Show the main job in a sandbox, and clean up.
 	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/platform.yaml -- test/demo
