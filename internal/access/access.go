@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/memo"
@@ -127,7 +128,8 @@ func (d *Door) Caller(ctx context.Context, profile string) (*Session, error) {
 func (d *Door) identify(ctx context.Context, profile string) (*Session, error) {
 	cfg, err := awsconfig.LoadDefaultConfig(ctx,
 		awsconfig.WithRegion(d.cfg.Region), awsconfig.WithSharedConfigProfile(profile), awsconfig.WithAppID("bootstrap"),
-		awsconfig.WithHTTPClient(httpClient()), awsconfig.WithRetryer(NewRetryer), awsconfig.WithLogger(logging.Nop{}))
+		awsconfig.WithHTTPClient(httpClient()), awsconfig.WithLogger(logging.Nop{}),
+		awsconfig.WithRetryer(NewRetryer), awsconfig.WithAPIOptions([]func(*middleware.Stack) error{LimitFaults}))
 	if err != nil {
 		return nil, fmt.Errorf("load AWS settings: %w", err)
 	}

@@ -1,6 +1,7 @@
 package access
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"net/http"
@@ -12,6 +13,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/smithy-go"
+	"github.com/aws/smithy-go/middleware"
 )
 
 func httpClient() *awshttp.BuildableClient {
@@ -38,7 +40,7 @@ const (
 	longestBackoff   = 10 * time.Second
 )
 
-// NewRetryer outlasts a throttle, and gives up soon on a fault. The SDK's retry
+// NewRetryer outlasts a throttle; use it with LimitFaults. The SDK's retry
 // budget is off: it fails a large scan just when AWS asks it to slow down.
 func NewRetryer() aws.Retryer {
 	return retry.AddWithErrorCodes(retry.NewStandard(func(o *retry.StandardOptions) {
@@ -46,10 +48,32 @@ func NewRetryer() aws.Retryer {
 	}), busyCodes...)
 }
 
-func backoff(attempt int, err error) (time.Duration, error) {
-	if attempt >= attemptsOnFault && !IsBusy(err) {
-		return 0, err
+// LimitFaults is an API option that has a call give up soon on faults. It counts
+// them apart from throttles, or a busy service's first fault would be final.
+func LimitFaults(stack *middleware.Stack) error {
+	if _, retries := stack.Finalize.Get("Retry"); !retries {
+		return nil
 	}
+	faults := 0 // Each call builds a stack of its own.
+	count := func(ctx context.Context, in middleware.FinalizeInput, next middleware.FinalizeHandler) (middleware.FinalizeOutput, middleware.Metadata, error) {
+		out, metadata, err := next.HandleFinalize(ctx, in)
+		if err != nil && !IsBusy(err) {
+			if faults++; faults >= attemptsOnFault {
+				err = finalError{err}
+			}
+		}
+		return out, metadata, err
+	}
+	return stack.Finalize.Insert(middleware.FinalizeMiddlewareFunc("LimitFaults", count), "Retry", middleware.After)
+}
+
+// finalError tells the SDK not to retry.
+type finalError struct{ error }
+
+func (e finalError) Unwrap() error      { return e.error }
+func (finalError) RetryableError() bool { return false }
+
+func backoff(attempt int, _ error) (time.Duration, error) {
 	ceiling := min(longestBackoff, 100*time.Millisecond<<min(attempt, attemptsWhenBusy))
 	return ceiling/2 + rand.N(ceiling/2), nil
 }
