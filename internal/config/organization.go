@@ -3,9 +3,12 @@ package config
 import (
 	"cmp"
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"refplat.org/bootstrap/internal/names"
 )
 
 // Organizations' limits.
@@ -42,9 +45,24 @@ func (c *Checker) validateOrganization() {
 	inPartition(roleARNForm)("organization.role", org.Role)
 	c.match("organization.accessRole", org.AccessRole, roleForm)
 	c.match("organization.readRole", org.ReadRole, roleForm)
-	c.each("organization.exempt.principals", org.Exempt.Principals, inPartition(principalForm))
+	c.each("organization.exempt.principals", org.Exempt.Principals, func(key, arn string) {
+		inPartition(principalForm)(key, arn)
+		if coversOurRoles(arn) {
+			c.Failf(key, "%s covers deployers or the roles that they make, which the guardrails are there to limit; name a role outside %s and %s", arn, names.AnchorPath, names.WorkloadPath)
+		}
+	})
 	c.each("organization.exempt.resources", org.Exempt.Resources, inPartition(resourceForm))
 	c.matchEach("organization.exempt.accounts", org.Exempt.Accounts, accountIDForm)
+}
+
+// coversOurRoles errs towards yes for a pattern with more than one *. The SCP
+// also protects whatever it exempts, so such a pattern would stop deployers too.
+func coversOurRoles(arn string) bool {
+	_, role, _ := strings.Cut(arn, ":role")
+	stem, _, open := strings.Cut(role, "*")
+	return slices.ContainsFunc([]string{names.AnchorPath, names.WorkloadPath}, func(ours string) bool {
+		return strings.HasPrefix(stem, ours) || open && strings.HasPrefix(ours, stem)
+	})
 }
 
 // validateMembership checks how an entry finds its account, and what it asks
@@ -87,6 +105,13 @@ func (c *Checker) validateMembership(key string, a *Account) {
 // RootUnit as an entry's ou stands for the organization's root.
 const RootUnit = "/"
 
+// IsUnitPath reports whether an entry's ou can be spelled so. AWS allows more.
+func IsUnitPath(ou string) bool {
+	return ou == RootUnit || !slices.ContainsFunc(strings.Split(ou, "/"), func(name string) bool {
+		return name == "" || strings.TrimSpace(name) != name || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`)
+	})
+}
+
 func (c *Checker) validateUnit(key, ou string) {
 	if ou == "" || ou == RootUnit {
 		return
@@ -95,11 +120,11 @@ func (c *Checker) validateUnit(key, ou string) {
 	if len(units) > deepestUnit {
 		c.Failf(key, "units nest %d deep here, and AWS allows %d; shorten the path", len(units), deepestUnit)
 	}
+	if !IsUnitPath(ou) {
+		c.Failf(key, "%q is not a path of units; join their names with single slashes, as in Workloads/Prod, or write / for the root", ou)
+	}
 	for _, name := range units {
-		switch {
-		case name == "" || strings.TrimSpace(name) != name || strings.ContainsFunc(name, unicode.IsControl) || strings.Contains(name, `\`):
-			c.Failf(key, "%q is not a path of units; join their names with single slashes, as in Workloads/Prod, or write / for the root", ou)
-		case utf8.RuneCountInString(name) > longestUnitName:
+		if utf8.RuneCountInString(name) > longestUnitName {
 			c.Failf(key, "a unit's name may have %d characters; shorten it", longestUnitName)
 		}
 	}

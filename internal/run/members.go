@@ -76,8 +76,8 @@ func ExistingMembers(ctx context.Context, prefix, region string, opts Options, p
 			entry = strings.TrimPrefix(entry+"-"+m.ID, "-")
 		}
 		taken[entry] = true
-		if strings.Contains(m.OU, `\`) {
-			m.OU = "" // A unit with a slash in its name has no path; the account stays where it is.
+		if !config.IsUnitPath(m.OU) {
+			m.OU = "" // As for a unit with a slash in its name; the account stays where it is.
 		}
 		members = append(members, config.StarterMember{Entry: entry, ID: m.ID, OU: m.OU})
 	}
