@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
@@ -24,6 +25,7 @@ type Client struct {
 	allFeatures    bool
 	api            *organizations.Client
 	creations      chan struct{}
+	full           atomic.Pointer[error] // set once AWS has said that no more accounts fit
 }
 
 // concurrentCreations is how many accounts AWS creates at once.

@@ -76,7 +76,7 @@ func Suspended(entry string, a Account) (findings report.Findings) {
 }
 
 // Place tags an entry's account, moves it and attaches its guardrails. The
-// shared units and policies must be older than the view.
+// view must come from Prepare.
 func (v *View) Place(ctx context.Context, entry string, a Account, task *report.Task, approve func(report.Findings) error) error {
 	cs, err := v.memberChanges(ctx, v.want.Members[entry], a)
 	if err != nil {

@@ -65,15 +65,6 @@ func (v *View) CompareShared(ctx context.Context, entries []string) (report.Find
 	return cs.findings(), err
 }
 
-// ApplyShared mends what CompareShared finds. The view is stale afterwards.
-func (v *View) ApplyShared(ctx context.Context, entries []string, task *report.Task, approve func(report.Findings) error) error {
-	cs, err := v.sharedChanges(ctx, entries)
-	if err != nil {
-		return err
-	}
-	return cs.apply(ctx, task, approve)
-}
-
 func (v *View) sharedChanges(ctx context.Context, entries []string) (changes, error) {
 	var units []string
 	guarding := false

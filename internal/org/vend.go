@@ -32,9 +32,9 @@ func (c *Client) Turn() (done func()) {
 	return func() { <-c.creations }
 }
 
-// AwaitCreations waits for the creations that are under way, such as a killed
+// awaitCreations waits for the creations that are under way, such as a killed
 // run's. Until one ends, its account is in no list, and would be asked for twice.
-func (c *Client) AwaitCreations(ctx context.Context, task *report.Task) error {
+func (c *Client) awaitCreations(ctx context.Context, task *report.Task) error {
 	pending, err := c.pending(ctx)
 	for _, status := range pending {
 		task.Stepf("waiting for the creation of account %q, which began earlier", aws.ToString(status.AccountName))
@@ -56,6 +56,10 @@ func (c *Client) pending(ctx context.Context) ([]types.CreateAccountStatus, erro
 func (c *Client) await(ctx context.Context, status types.CreateAccountStatus) (types.CreateAccountStatus, error) {
 	err := poll.Until(ctx, statusInterval, func(ctx context.Context) error {
 		out, err := c.api.DescribeCreateAccountStatus(ctx, &organizations.DescribeCreateAccountStatusInput{CreateAccountRequestId: status.Id})
+		// The creation goes on through a throttle or an outage, and so does the watch.
+		if answer, answered := errors.AsType[smithy.APIError](err); err != nil && (!answered || access.IsBusy(err) || answer.ErrorFault() == smithy.FaultServer) {
+			return poll.NotYetf("watch the creation %s; the next apply finds its account: %w", aws.ToString(status.Id), err)
+		}
 		if err != nil {
 			return fmt.Errorf("watch the creation %s, which goes on; the next apply finds its account: %w", aws.ToString(status.Id), err)
 		}
@@ -67,13 +71,27 @@ func (c *Client) await(ctx context.Context, status types.CreateAccountStatus) (t
 	return status, err
 }
 
-// Vend returns an entry's account, creating it if there is none. The view must
-// be younger than AwaitCreations.
+// Vend returns an entry's account, creating it unless another run has. The view
+// must come from Prepare.
+func (v *View) Vend(ctx context.Context, entry string, task *report.Task) (*Account, error) {
+	found, err := v.findOrCreate(ctx, entry, task)
+	switch {
+	case err != nil:
+		return nil, err
+	// The plan promised a new account, under the guardrails that those get.
+	case !found.Vended() || found.Closed():
+		return nil, report.Refusef(report.PlanStale, Resource(entry),
+			"account %s (%s) has appeared since the plan was made, and is not a newly vended one; plan again", found.ID, found.Email)
+	}
+	return found, nil
+}
+
+// findOrCreate never makes a second account.
 //
 // CreateAccount takes no idempotency token. So it is sent again only once AWS
 // has said that it did nothing, or a fresh look has shown no trace of it. Should
 // both be wrong, the address is unique in all of AWS, and the second one fails.
-func (v *View) Vend(ctx context.Context, entry string, task *report.Task) (*Account, error) {
+func (v *View) findOrCreate(ctx context.Context, entry string, task *report.Task) (*Account, error) {
 	if found, err := v.Find(ctx, entry); found != nil || err != nil {
 		return found, err
 	}
@@ -91,10 +109,12 @@ func (v *View) Vend(ctx context.Context, entry string, task *report.Task) (*Acco
 			return nil, err
 		}
 		task.Stepf("looking for the account, after: %v", err)
-		if found, lookErr := v.lookAgain(ctx, want, doubt.unanswered); found != nil || lookErr != nil {
-			return found, lookErr
-		}
-		if !doubt.mayRepeat || requests == mostRequests {
+		switch found, lookErr := v.lookAgain(ctx, want, doubt.unanswered); {
+		case lookErr != nil:
+			return nil, errors.Join(err, lookErr)
+		case found != nil:
+			return found, nil
+		case !doubt.mayRepeat || requests == mostRequests:
 			return nil, err
 		}
 	}
@@ -122,9 +142,17 @@ func (v *View) create(ctx context.Context, want model.Member) (id string, err er
 	case types.CreateAccountFailureReasonConcurrentAccountModification, types.CreateAccountFailureReasonInternalFailure:
 		return "", &doubtError{error: failure, mayRepeat: true}
 	case types.CreateAccountFailureReasonAccountLimitExceeded:
-		return "", fmt.Errorf("%w; raise the organization's quota of accounts in Service Quotas", failure)
+		return "", v.noteFull(failure)
 	}
 	return "", failure
+}
+
+// noteFull spares the accounts that are still waiting ten seconds each for the
+// same answer. An organization starts with room for ten.
+func (c *Client) noteFull(failure error) error {
+	err := fmt.Errorf("%w; raise the organization's quota of accounts in Service Quotas", failure)
+	c.full.Store(&err)
+	return err
 }
 
 // request sends CreateAccount until AWS stops turning it away as busy.
@@ -132,6 +160,9 @@ func (v *View) request(ctx context.Context, want model.Member) (status types.Cre
 	in := &organizations.CreateAccountInput{AccountName: &want.Name, Email: &want.Email, RoleName: &want.AccessRole, Tags: awsTags(v.newAccount(want).Tags)}
 	once := func(o *organizations.Options) { o.Retryer, o.RetryMaxAttempts = aws.NopRetryer{}, 0 }
 	err = poll.Until(ctx, 10*time.Second, func(ctx context.Context) error {
+		if full := v.full.Load(); full != nil {
+			return *full
+		}
 		out, err := v.api.CreateAccount(ctx, in, once)
 		constraint, _ := errors.AsType[*types.ConstraintViolationException](err)
 		answer, answered := errors.AsType[smithy.APIError](err)
@@ -142,6 +173,8 @@ func (v *View) request(ctx context.Context, want model.Member) (status types.Cre
 		case access.IsBusy(err) || access.HasCode(err, "FinalizingOrganizationException"),
 			constraint != nil && constraint.Reason == types.ConstraintViolationExceptionReasonAccountCreationRateLimitExceeded:
 			return poll.NotYetf("%w", err)
+		case constraint != nil && constraint.Reason == types.ConstraintViolationExceptionReasonAccountNumberLimitExceeded:
+			return v.noteFull(fmt.Errorf("AWS did not create the account: %s", constraint.Reason))
 		case constraint != nil:
 			return fmt.Errorf("AWS did not create the account: %s: %w", constraint.Reason, err)
 		case answered && answer.ErrorFault() == smithy.FaultClient:

@@ -89,15 +89,11 @@ func (a *applying) prepareOrganization(ctx context.Context, planned report.Targe
 	if err != nil {
 		return err
 	}
-	if err := before.AwaitCreations(ctx, task); err != nil {
+	view, err := before.Prepare(ctx, a.platform.Organization(before.ID), a.picked.accounts, task, approver(planned))
+	if err != nil {
 		return err
 	}
-	// Another run may have held the lock since the plan was read.
-	want := a.platform.Organization(before.ID)
-	if err := before.View(want).ApplyShared(ctx, a.picked.accounts, task, approver(planned)); err != nil {
-		return err
-	}
-	a.vending = &vending{view: before.View(want), placers: atMost(defaultReaders)}
+	a.vending = &vending{view: view, placers: atMost(defaultReaders)}
 	return nil
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/gofrs/flock"
 
@@ -34,24 +35,34 @@ func (b *Bucket) HoldOrganization(ctx context.Context) (release func() error, er
 	// Cut short, the write could leave a lock that no one knows of.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTime)
 	defer cancel()
-	_, putErr := b.s3.PutObject(ctx, &s3.PutObjectInput{
+	out, err := b.s3.PutObject(ctx, &s3.PutObjectInput{
 		Bucket: &b.Name, ExpectedBucketOwner: b.owner(), Key: new(organizationLock), IfNoneMatch: new("*"), Body: bytes.NewReader(body),
 	})
-	// Reading it back tells our own write, with its reply lost, from a rival's.
-	held, err := b.OrganizationLock(ctx)
-	switch {
-	case err == nil && held == nil && access.HasCode(putErr, "PreconditionFailed"):
-		return nil, errors.New("another run held the organization's lock a moment ago; run again")
-	case err != nil || held == nil:
-		return nil, fmt.Errorf("lock the organization: %w", errors.Join(putErr, err))
-	case held.ID != ours.ID:
-		return nil, report.Refusef(report.StateLocked, held.URL, "the organization has %s; if that run is dead, release it with `bootstrap unlock`", held)
+	held := &ours
+	if err == nil {
+		ours.URL, ours.key, ours.etag = "s3://"+b.Name+"/"+organizationLock, organizationLock, aws.ToString(out.ETag)
+	} else if held, err = b.heldDespite(ctx, ours.ID, err); err != nil {
+		return nil, err
 	}
 	return func() error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), releaseTime)
 		defer cancel()
 		return b.Unlock(ctx, held)
 	}, nil
+}
+
+// heldDespite tells our own write, with its reply lost, from a rival's.
+func (b *Bucket) heldDespite(ctx context.Context, id string, putErr error) (*Lock, error) {
+	held, err := b.OrganizationLock(ctx)
+	switch {
+	case err == nil && held == nil && access.HasCode(putErr, "PreconditionFailed"):
+		return nil, errors.New("another run held the organization's lock a moment ago; run again")
+	case err != nil || held == nil:
+		return nil, fmt.Errorf("lock the organization: %w", errors.Join(putErr, err))
+	case held.ID != id:
+		return nil, report.Refusef(report.StateLocked, held.URL, "the organization has %s; if that run is dead, release it with `bootstrap unlock`", held)
+	}
+	return held, nil
 }
 
 // OrganizationLock returns the lock that HoldOrganization takes, or nil.
