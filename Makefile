@@ -35,10 +35,10 @@ bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-siz
 		grep -Ev '^(\?|=== |--- PASS|PASS$$|ok |testing: warning: no tests)' || [[ $${PIPESTATUS[0]} == 0 ]]
 
 demo: build bin/sandbox ## Show the main job in a sandbox, and clean up.
-	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/platform.yaml -- test/demo
+	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/organization.yaml -- test/demo
 
-sandbox: build bin/sandbox ## Start a sandbox for examples/, and print how to use it.
-	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/platform.yaml
+sandbox: build bin/sandbox ## Start a sandbox for examples/organization.yaml, and print how to use it.
+	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/organization.yaml
 
 bin/sandbox:
 	go build -o bin/ ./test/sandbox/cmd/sandbox
