@@ -32,7 +32,7 @@ func least(n int, creation time.Duration) time.Duration {
 // organization until the last account is in its unit and under its guardrails.
 func TestBenchVending(t *testing.T) {
 	const target = 1.1
-	var cells []string
+	var floors, results []string
 	// The bucket is the limit, then both are, then the five places.
 	for _, creation := range []time.Duration{20 * time.Second, 50 * time.Second, 3 * time.Minute} {
 		simulate(t, organizations.Settings{Throttle: true, CreationTime: creation}, func(f *fixture) {
@@ -44,11 +44,13 @@ func TestBenchVending(t *testing.T) {
 			}
 			took, floor := time.Since(start).Seconds(), least(len(names), creation).Seconds()
 			f.same("requests", names, f.requested())
-			cells = append(cells, fmt.Sprintf("%.2f× at %.0f s each (%.0f s against %.0f s)", took/floor, creation.Seconds(), took, floor))
+			floors = append(floors, fmt.Sprintf("%.0f s at %.0f s each", floor, creation.Seconds()))
+			results = append(results, fmt.Sprintf("%.0f s (%.2f×)", took, took/floor))
 			if took > target*floor {
-				f.t.Errorf("%s: over the target", cells[len(cells)-1])
+				f.t.Errorf("%s: over the target", results[len(results)-1])
 			}
 		})
 	}
-	fmt.Printf("| Vending 50 accounts, simulated, against the least that the quotas allow | %s | %.1f× |\n", strings.Join(cells, "; "), target)
+	fmt.Printf("| Vending 50 accounts, simulated | the quotas allow %s | %s | %.1f× | %s |\n",
+		strings.Join(floors, ", "), strings.Join(results, ", "), target, map[bool]string{false: "yes", true: "**no**"}[t.Failed()])
 }
