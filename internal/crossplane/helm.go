@@ -22,6 +22,10 @@ const (
 	hookTimeout   = 5 * time.Minute
 )
 
+// Helm names the owner of fields after the running binary. Under any name but
+// its own, an admin's helm upgrade or rollback of our releases ends in conflicts.
+func init() { kube.ManagedFieldsManager = "helm" }
+
 func (c *Cluster) helm() (*action.Configuration, error) {
 	cfg := action.NewConfiguration(action.ConfigurationSetLogger(slog.DiscardHandler))
 	return cfg, cfg.Init(c.newGetter(), c.namespace, "secret")
