@@ -5,6 +5,7 @@ package policy
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -68,15 +69,24 @@ func (v Values) MarshalJSON() ([]byte, error) {
 	return []byte(compact([]string(v))), nil
 }
 
-// MarshalJSON writes anyone as a bare "*", the only spelling that an RCP takes.
-func (p Principals) MarshalJSON() ([]byte, error) {
-	if len(p) == 1 && len(p["AWS"]) == 1 && p["AWS"][0] == "*" {
-		return []byte(`"*"`), nil
+// MarshalJSON writes a deny of anyone with a bare "*", the only spelling that an
+// RCP takes. An allow keeps {"AWS": "*"}, the only one that a trust policy takes.
+func (s Statement) MarshalJSON() ([]byte, error) {
+	if s.Effect == Deny && len(s.Principal) == 1 && slices.Equal(s.Principal["AWS"], Values{"*"}) {
+		return []byte(compact(denyOfAnyone{fields(s), "*"})), nil
 	}
-	return []byte(compact(map[string]Values(p))), nil
+	return []byte(compact(fields(s))), nil
 }
 
-func compact[T Document | Statement | string | []string | map[string]Values](v T) string {
+// fields is a Statement without its methods.
+type fields Statement
+
+type denyOfAnyone struct {
+	fields
+	Principal string `json:"Principal"`
+}
+
+func compact[T Document | Statement | fields | denyOfAnyone | string | []string](v T) string {
 	var buf bytes.Buffer
 	enc := json.NewEncoder(&buf)
 	enc.SetEscapeHTML(false)
