@@ -21,13 +21,14 @@ lint: ## Run the linters.
 	$(CONDA); golangci-lint run
 	$(CONDA); terraform fmt -check -diff -recursive terraform; tflint --chdir terraform/anchors
 	$(CONDA); for stage in $(STAGES); do helm lint --quiet --strict charts/platform --set stage=$$stage; done
+	$(CONDA); actionlint examples/github/workflows/*.yml
 	$(CONDA); helm lint --quiet --strict charts/drift --set image=bootstrap,kubeconfig.context=k3s --set-file config=examples/platform.yaml
 
 unit: ## Run the unit tests with the race detector.
 	go test -race ./...
 
 e2e: ## Run the real binary in the sandbox.
-	$(TOOLS); go test -tags e2e -count 1 -timeout 40m -parallel 3 ./test/...
+	$(TOOLS); go test -tags e2e -count 1 -timeout 40m -parallel 4 ./test/...
 
 bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-size=small only tries it out.
 	$(TOOLS); cd test/bench; go test -tags bench -count 1 -timeout 40m $(BENCHFLAGS)

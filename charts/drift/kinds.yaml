@@ -7,3 +7,4 @@ apiextensions.crossplane.io: [compositeresourcedefinitions, compositions, enviro
 aws.m.upbound.io: [providerconfigs]
 pkg.crossplane.io: [deploymentruntimeconfigs, functions, providers]
 rbac.authorization.k8s.io: [clusterroles]
+policies.kyverno.io: [validatingpolicies]

@@ -12,6 +12,15 @@ apis: [backupstore]
 # Compositions and packages alone.
 shared: false
 
+# Who may write claims, besides cluster admins and Argo CD.
+authors: {users: [], groups: []}
+
+# native or kyverno: what enforces the envelopes.
+policyEngine: native
+
+# The stages of the environments that live here.
+stages: []
+
 packages:
   registry: xpkg.crossplane.io
   providerAWS: 2.6.0
@@ -32,5 +41,6 @@ constants:
   boundaryArn: arn:aws:iam::111122223333:policy/deployer/boundary-example
   breakGlass: [arn:aws:iam::111122223333:root]
 
-# Each has name, namespace, deployerArn and namespaces.
+# Each has name, namespace, deployerArn and namespaces, and with the environment
+# API registryArn and envelope. That API also needs constants.environments.
 projects: []

@@ -1,40 +1,81 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/suggest"
 )
 
 func (a *app) validateCommand() *cobra.Command {
+	var change claims.Change
 	cmd := &cobra.Command{
-		Use:     "validate",
-		Short:   "Check the config, offline",
-		Long:    "Check the config, and that all it describes fits AWS's limits. It lists every problem at once.",
-		Example: "  bootstrap validate -f platform.yaml -o json",
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) > 0 {
-				return fmt.Errorf("validate takes no argument; to check another config, use -f %s", args[0])
-			}
-			return nil
-		},
-		RunE: func(*cobra.Command, []string) error {
-			cfg, err := a.load()
+		Use:   "validate [PATH...]",
+		Short: "Check the config, and any claims, offline",
+		Long: `Check the config, and that all it describes fits AWS's limits. It lists every
+problem at once.
+
+With files or folders, also check the claims in them as their clusters would, and
+say whether the change may merge by itself. A refused claim gives exit status 2.`,
+		Example: `  bootstrap validate
+  bootstrap validate gitops --base ../main-checkout -o json`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			cfg, platform, err := a.claimsPlatform()
 			if err != nil {
 				return err
 			}
-			if a.format.value != report.Text {
-				return a.print(report.New(report.Target{Kind: report.Config, Name: a.file, Status: report.OK}))
+			if change.Paths = paths; len(paths) == 0 {
+				return a.configIsValid(cfg, change)
 			}
-			_, err = fmt.Fprintf(a.stdout, "%s is valid: %s, %s, %s.\n", a.file,
-				count(len(cfg.Accounts), "account"), count(len(cfg.Clusters), "cluster"), count(len(cfg.Projects), "project"))
-			return err
+			if len(paths) == 1 && sameFile(paths[0], a.file) {
+				return fmt.Errorf("%s is the config, which is checked anyway and is named with -f; give files of claims, or none", paths[0])
+			}
+			verdict, err := platform.Gate(cmd.Context(), change)
+			if err != nil {
+				return err
+			}
+			if err := a.print(verdict); err != nil {
+				return err
+			}
+			return outcome(verdict, func(f report.Finding) bool { return claims.Refused(f) || a.severe(f) })
 		},
 	}
+	cmd.Flags().StringVar(&change.Base, "base", "", "a `DIR` with the same paths as they were before the change")
+	cmd.Flags().BoolVar(&change.RequireReview, "require-review", false, "never let the change merge by itself, as when a bot drafted it")
+	cmd.Flags().Var(&a.failOn, "fail-on", "with warning, also exit with 2 if a claim needs review")
+	a.addClusterFlag(cmd)
 	a.addOutputFlag(cmd)
 	return cmd
+}
+
+func (a *app) claimsPlatform() (*config.Config, *claims.Platform, error) {
+	cfg, err := a.load()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, name := range a.options.Selection.Clusters {
+		if cfg.Clusters[name] == nil {
+			return nil, nil, fmt.Errorf("--cluster: no cluster %q; %s", name, suggest.Remedy(name, config.Names(cfg.Clusters)))
+		}
+	}
+	return cfg, claims.NewPlatform(cfg, a.options.Selection.Clusters), nil
+}
+
+func (a *app) configIsValid(cfg *config.Config, change claims.Change) error {
+	if change.Base != "" || change.RequireReview {
+		return errors.New("--base and --require-review are about claims; name their files or folders")
+	}
+	if a.format.value != report.Text {
+		return a.print(report.New(report.Target{Kind: report.Config, Name: a.file, Status: report.OK}))
+	}
+	_, err := fmt.Fprintf(a.stdout, "%s is valid: %s, %s, %s.\n", a.file,
+		count(len(cfg.Accounts), "account"), count(len(cfg.Clusters), "cluster"), count(len(cfg.Projects), "project"))
+	return err
 }
 
 func count(n int, noun string) string {

@@ -33,7 +33,7 @@ func (c *comparison) findUnwanted() {
 			continue
 		}
 		subject := "role/" + r.name
-		if project, ok := c.deployerOf(r); ok {
+		if project, ok := c.projectOf(r); ok {
 			subject = "project/" + project
 		}
 		c.unwanted(r.arn, subject, report.CriticalIf(!c.leftOver(r)))
@@ -86,8 +86,11 @@ func admitsMoreThanCrossplane(s policy.Statement) bool {
 	return !pinned(s, issuer+":sub", func(subject string) bool { return strings.HasSuffix(subject, ":"+names.ProviderServiceAccount) })
 }
 
-// deployerOf goes by the name, which unlike the tag can't have been edited.
-func (c *comparison) deployerOf(r role) (project string, ok bool) {
+// projectOf goes by the name, which unlike the tag can't have been edited.
+func (c *comparison) projectOf(r role) (project string, ok bool) {
+	if project, ok = strings.CutPrefix(r.name, c.want.Scope.RegistryRole("")); ok {
+		return project, true
+	}
 	return strings.CutPrefix(r.name, c.want.Scope.DeployerRole(""))
 }
 

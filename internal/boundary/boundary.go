@@ -31,9 +31,10 @@ var everything = values{"*"}
 
 // Cluster is what the policies need to know of a cluster.
 type Cluster struct {
-	Issuers   []string
-	Namespace string // Crossplane's
-	EKS       string // the cluster's ARN; its apps then use Pod Identity
+	Issuers      []string
+	Namespace    string        // Crossplane's
+	EKS          string        // the cluster's ARN; its apps then use Pod Identity
+	Environments *Environments // nil unless it offers that API
 }
 
 func is(key string, value ...string) conditions { return conditions{"StringEquals": {key: value}} }

@@ -10,12 +10,16 @@ import (
 // Deployer returns the deployer policy by service family; whole, it would pass
 // IAM's size limit. Each family holds the denies for its own allows.
 func Deployer(s names.Scope, clusters []Cluster) map[string]policy.Document {
-	families := map[string]policy.Document{"s3": deployerS3(s), "kms": deployerKMS(s)}
+	env := united(clusters)
+	families := map[string]policy.Document{"s3": deployerS3(s), "kms": deployerKMS(s, env)}
+	for _, engine := range env.ownFamilies() {
+		families[engine.Name] = deployerEngine(s, engine)
+	}
 	eks := eksClusters(clusters)
 	if len(eks) > 0 {
-		families["eks"] = deployerEKS(s, eks)
+		families["eks"] = deployerEKS(s, eks, env)
 	}
-	families["iam"] = deployerIAM(s, len(eks) > 0)
+	families["iam"] = deployerIAM(s, len(eks) > 0, env)
 	return families
 }
 
@@ -56,9 +60,10 @@ var (
 	aliasWrites = values{"kms:CreateAlias", "kms:UpdateAlias"}
 )
 
-func deployerKMS(s names.Scope) policy.Document {
+func deployerKMS(s names.Scope, env *Environments) policy.Document {
 	onKeys := slices.Concat(keyAdministration, aliasWrites)
-	return policy.New(
+	forTables, tableStatements := env.tableKeys(s)
+	document := policy.New(
 		// A key has no ARN before it exists, and tagging at creation needs TagResource.
 		statement{
 			Sid: "CreateOwnKeys", Effect: allow, Action: values{"kms:CreateKey", "kms:TagResource"}, Resource: everything,
@@ -71,21 +76,32 @@ func deployerKMS(s names.Scope) policy.Document {
 		},
 		statement{Sid: "FindAliases", Effect: allow, Action: values{"kms:ListAliases"}, Resource: everything},
 		// No using, granting, disabling or deleting, whatever a key's policy says.
-		statement{Sid: "OnlyKeyAdministration", Effect: deny, NotAction: onKeys, Resource: anyKey(s)},
+		statement{Sid: "OnlyKeyAdministration", Effect: deny, NotAction: slices.Concat(onKeys, forTables), Resource: anyKey(s)},
 		neverOthersKeys(),
 		statement{
 			Sid: "NeverLockOutAKey", Effect: deny, Action: values{"kms:CreateKey", "kms:PutKeyPolicy"}, Resource: everything,
 			Condition: conditions{"Bool": {"kms:BypassPolicyLockoutSafetyCheck": {"true"}}},
 		},
 	)
+	document.Statement = append(document.Statement, tableStatements...)
+	return document
 }
 
-func ownRoles(s names.Scope) values {
+// roleNames returns the ARNs of a project's roles, on this path.
+func roleNames(s names.Scope, path string, env *Environments) values {
 	// Role names are unique across paths, so the name carries the project too.
-	return values{s.RoleARN(names.WorkloadPath + own + "/" + s.Stem(own) + "-*")}
+	arns := values{s.RoleARN(path + s.Stem(own) + "-*")}
+	if env != nil {
+		arns = append(arns, s.RoleARN(path+names.PodRoles(own)))
+	}
+	return arns
 }
 
-func deployerIAM(s names.Scope, eks bool) policy.Document {
+func ownRoles(s names.Scope, env *Environments) values {
+	return roleNames(s, names.WorkloadPath+own+"/", env)
+}
+
+func deployerIAM(s names.Scope, eks bool, env *Environments) policy.Document {
 	bounded := values{
 		"iam:CreateRole", "iam:PutRolePermissionsBoundary", "iam:UpdateAssumeRolePolicy", "iam:UpdateRole",
 		"iam:UpdateRoleDescription", "iam:PutRolePolicy", "iam:DeleteRolePolicy", "iam:DeleteRole",
@@ -102,45 +118,67 @@ func deployerIAM(s names.Scope, eks bool) policy.Document {
 	boundary := keys{"iam:PermissionsBoundary": {s.PolicyARN(s.Boundary())}}
 	// IAM authorizes a read of a missing role against its name with no path,
 	// and Crossplane creates a role only after reading that it is missing.
-	missingRoles := values{s.RoleARN(s.Stem(own) + "-*")}
+	missingRoles := roleNames(s, "/", env)
+	for _, engine := range env.ownFamilies() {
+		services = append(services, engine.Name+":*")
+	}
+	if env != nil {
+		services = append(services, "sts:AssumeRole")
+	}
 
-	return policy.New(
-		statement{Sid: "BuildBoundedRoles", Effect: allow, Action: bounded, Resource: ownRoles(s), Condition: conditions{"StringEquals": boundary}},
-		statement{Sid: "ReadAndTagOwnRoles", Effect: allow, Action: unbounded, Resource: ownRoles(s)},
+	document := policy.New(
+		statement{Sid: "BuildBoundedRoles", Effect: allow, Action: bounded, Resource: ownRoles(s, env), Condition: conditions{"StringEquals": boundary}},
+		statement{Sid: "ReadAndTagOwnRoles", Effect: allow, Action: unbounded, Resource: ownRoles(s, env)},
 		statement{Sid: "SeeThatARoleIsMissing", Effect: allow, Action: values{"iam:GetRole", "iam:GetRolePolicy"}, Resource: missingRoles},
-		statement{Sid: "OnlyOwnRoles", Effect: deny, Action: values{"iam:*"}, NotResource: slices.Concat(ownRoles(s), missingRoles)},
+		statement{Sid: "OnlyOwnRoles", Effect: deny, Action: values{"iam:*"}, NotResource: slices.Concat(ownRoles(s, env), missingRoles)},
 		// A * crosses slashes, so a deeper path could carry any name.
 		statement{Sid: "NoDeeperPaths", Effect: deny, Action: values{"iam:CreateRole"}, Resource: values{s.RoleARN(names.WorkloadPath + "*/*/*")}},
 		statement{
 			Sid: "OnlyWithTheBoundary", Effect: deny, Action: values{"iam:CreateRole", "iam:PutRolePermissionsBoundary"}, Resource: everything,
 			Condition: conditions{"StringNotEquals": boundary},
 		},
-		// No assuming a role, removing a boundary or using another service.
+		// No assuming another role, removing a boundary or using another service.
 		statement{Sid: "NothingElse", Effect: deny, NotAction: services, Resource: everything},
 		statement{
 			Sid: "AlwaysTagTheProject", Effect: deny, Action: values{"iam:CreateRole", "kms:CreateKey"}, Resource: everything,
 			Condition: conditions{"Null": {requestTag: {"true"}}},
 		},
-		statement{Sid: "NeverTagForOthers", Effect: deny, Action: everything, Resource: everything, Condition: differs(requestTag, own)},
-		// Exact keys, because conditions can't tell project from Project.
-		statement{
-			Sid: "OnlyKnownTags", Effect: deny, Action: everything, Resource: everything,
-			Condition: conditions{"ForAnyValue:StringNotLike": {"aws:TagKeys": {names.ProjectTag, "crossplane-*"}}},
-		},
-		statement{
-			Sid: "NeverDropTheProjectTag", Effect: deny, Resource: everything,
-			Action:    values{"iam:UntagRole", "kms:UntagResource", "s3:UntagResource", "eks:UntagResource"},
-			Condition: conditions{"ForAnyValue:StringEqualsIgnoreCase": {"aws:TagKeys": {names.ProjectTag}}},
-		},
-		// All of the above rests on the caller's tag, so tie it to the role's name.
-		statement{
-			Sid: "OnlyAsTheProjectsDeployer", Effect: deny, Action: everything, Resource: everything,
-			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {s.DeployerARN(own)}}},
-		},
 	)
+	document.Statement = slices.Concat(document.Statement, env.toRegistry(s), tagRules(env, s.DeployerARN(own)))
+	return document
 }
 
-func deployerEKS(s names.Scope, clusters values) policy.Document {
+// tagRules keep a role to its project's tag. Everything else rests on the
+// caller's own tag, so the last rule ties that to the role's name.
+func tagRules(env *Environments, role string) []statement {
+	known := values{names.ProjectTag, "crossplane-*"}
+	untag := values{"iam:UntagRole", "kms:UntagResource", "s3:UntagResource", "eks:UntagResource"}
+	if env != nil {
+		known = append(known, "Team", "Product", "Stage", "Service")
+		untag = append(untag, "ecr:Untag*")
+	}
+	for _, engine := range env.ownFamilies() {
+		untag = append(untag, engine.Name+":Untag*")
+	}
+	return []statement{
+		{Sid: "NeverTagForOthers", Effect: deny, Action: everything, Resource: everything, Condition: differs(requestTag, own)},
+		// Exact keys, because conditions can't tell project from Project.
+		{
+			Sid: "OnlyKnownTags", Effect: deny, Action: everything, Resource: everything,
+			Condition: conditions{"ForAnyValue:StringNotLike": {"aws:TagKeys": known}},
+		},
+		{
+			Sid: "NeverDropTheProjectTag", Effect: deny, Action: untag, Resource: everything,
+			Condition: conditions{"ForAnyValue:StringEqualsIgnoreCase": {"aws:TagKeys": {names.ProjectTag}}},
+		},
+		{
+			Sid: "OnlyAsTheProjectsDeployer", Effect: deny, Action: everything, Resource: everything,
+			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {role}}},
+		},
+	}
+}
+
+func deployerEKS(s names.Scope, clusters values, env *Environments) policy.Document {
 	associations := values{s.Regional("eks", "*", "podidentityassociation/*")}
 	manage := values{"eks:UpdatePodIdentityAssociation", "eks:DeletePodIdentityAssociation", "eks:TagResource", "eks:UntagResource"}
 	return policy.New(
@@ -153,7 +191,7 @@ func deployerEKS(s names.Scope, clusters values) policy.Document {
 		statement{Sid: "ManageOwnAssociations", Effect: allow, Action: manage, Resource: associations, Condition: is(resourceTag, own)},
 		statement{Sid: "NeverOthersAssociations", Effect: deny, Action: manage, Resource: associations, Condition: differs(resourceTag, own)},
 		statement{
-			Sid: "PassOwnRolesToPods", Effect: allow, Action: values{"iam:PassRole"}, Resource: ownRoles(s),
+			Sid: "PassOwnRolesToPods", Effect: allow, Action: values{"iam:PassRole"}, Resource: ownRoles(s, env),
 			Condition: is("iam:PassedToService", names.PodIdentityService),
 		},
 	)

@@ -8,6 +8,7 @@ import (
 // Duties are what one account is to the tool, besides a place for anchors.
 type Duties struct {
 	Management  bool
+	Teams       bool     // it holds regulated teams' keys and log buckets
 	StateBucket string   // if the account holds it
 	ReadRole    string   // the ARN of its own read role, if it has one
 	ReadRoles   []string // the ARNs that a reader here goes on to
@@ -29,6 +30,15 @@ func Read(s names.Scope, d Duties) policy.Document {
 			Action: values{"s3:ListBucket", "s3:GetBucketTagging", "s3:GetBucketVersioning", "s3:GetEncryptionConfiguration", "s3:GetBucketPublicAccessBlock"},
 		}, statement{Sid: "ReadLocks", Effect: allow, Action: values{"s3:GetObject"}, Resource: values{s.S3(d.StateBucket + "/*.tflock")}})
 	}
+	if d.Teams {
+		statements = append(statements, statement{
+			Sid: "ReadTeamAnchors", Effect: allow, Resource: append(anyKey(s), s.S3(names.LogBuckets)),
+			Action: values{
+				"kms:DescribeKey", "kms:ListResourceTags", "kms:GetKeyPolicy", "kms:GetKeyRotationStatus",
+				"s3:GetBucketTagging", "s3:GetBucketVersioning", "s3:GetEncryptionConfiguration", "s3:GetBucketPublicAccessBlock", "s3:GetBucketPolicy",
+			},
+		})
+	}
 	if d.Management {
 		statements = append(statements, statement{
 			Sid: "ReadTheOrganization", Effect: allow, Resource: everything,
@@ -42,6 +52,8 @@ func Read(s names.Scope, d Duties) policy.Document {
 	return policy.New(statements...)
 }
 
+var keepBucket = values{"s3:CreateBucket", "s3:TagResource", "s3:PutBucketTagging", "s3:PutBucketVersioning", "s3:PutEncryptionConfiguration", "s3:PutBucketPublicAccessBlock"}
+
 // Write returns what apply calls beyond Read. Whoever can write anchors can make
 // an administrator, so this guards against mistakes and not against its holder.
 // It leaves out closing an account.
@@ -54,8 +66,17 @@ func Write(s names.Scope, d Duties) policy.Document {
 	if d.StateBucket != "" {
 		statements = append(statements, statement{
 			Sid: "KeepTheStateBucket", Effect: allow, Resource: values{s.S3(d.StateBucket)},
-			Action: values{"s3:CreateBucket", "s3:TagResource", "s3:PutBucketTagging", "s3:PutBucketVersioning", "s3:PutEncryptionConfiguration", "s3:PutBucketPublicAccessBlock"},
+			Action: keepBucket,
 		}, statement{Sid: "WriteState", Effect: allow, Action: values{"s3:GetObject", "s3:PutObject", "s3:DeleteObject"}, Resource: values{s.S3(d.StateBucket + "/*")}})
+	}
+	if d.Teams {
+		statements = append(statements, statement{
+			Sid: "KeepLogBuckets", Effect: allow, Action: append(values{"s3:PutBucketPolicy"}, keepBucket...), Resource: values{s.S3(names.LogBuckets)},
+		}, statement{
+			// A key has no ARN until it exists.
+			Sid: "KeepTeamKeys", Effect: allow, Resource: everything,
+			Action: actions("kms", []string{"ListKeys", "CreateKey", "TagResource", "CreateAlias", "PutKeyPolicy", "EnableKeyRotation", "EnableKey", "CancelKeyDeletion"}),
+		})
 	}
 	if d.Management {
 		statements = append(statements, statement{
@@ -75,9 +96,4 @@ func Write(s names.Scope, d Duties) policy.Document {
 	return policy.New(statements...)
 }
 
-func organizations(actions ...string) (prefixed values) {
-	for _, action := range actions {
-		prefixed = append(prefixed, "organizations:"+action)
-	}
-	return prefixed
-}
+func organizations(operations ...string) values { return actions("organizations", operations) }

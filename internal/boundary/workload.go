@@ -21,16 +21,17 @@ var (
 // deployer can do, whatever its own policies say.
 func Workload(s names.Scope, clusters []Cluster) policy.Document {
 	data := append(ownBuckets(s), s.S3(s.Stem(own)+"/*"))
+	use := united(clusters).use(s)
 	return policy.New(slices.Concat([]statement{
 		{Sid: "UseOwnObjects", Effect: allow, Action: objectUse, Resource: data},
 		{Sid: "UseOwnKeys", Effect: allow, Action: keyUse, Resource: anyKey(s), Condition: is(resourceTag, own)},
-		{Sid: "NeverBuild", Effect: deny, NotAction: slices.Concat(objectUse, keyUse, values{"sts:GetCallerIdentity"}), Resource: everything},
+		{Sid: "NeverBuild", Effect: deny, NotAction: slices.Concat(objectUse, keyUse, use.actions, values{"sts:GetCallerIdentity"}), Resource: everything},
 		{Sid: "OnlyOwnBuckets", Effect: deny, Action: values{"s3:*"}, NotResource: data},
 		onlyThisAccount(s),
 		neverOthersKeys(),
 		{
-			Sid: "KeysOnlyThroughS3", Effect: deny, Action: values{"kms:*"}, Resource: everything,
-			Condition: conditions{"StringNotLike": {"kms:ViaService": {"s3.*"}}},
+			Sid: "KeysOnlyThroughStores", Effect: deny, Action: values{"kms:*"}, Resource: everything,
+			Condition: conditions{"StringNotLike": {"kms:ViaService": use.viaServices}},
 		},
 		// A session tag overrides the role's, and a deployer can allow session
 		// tags. A role's path can't be overridden.
@@ -38,14 +39,14 @@ func Workload(s names.Scope, clusters []Cluster) policy.Document {
 			Sid: "NoForgedProjectTag", Effect: deny, Action: everything, Resource: everything,
 			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {s.RoleARN(names.WorkloadPath + own + "/*")}}},
 		},
-	}, onlyFromApps(s, clusters))...)
+	}, use.statements, onlyFromApps(s, clusters, use.services))...)
 }
 
 // onlyFromApps makes up for trust policies, which a deployer writes and IAM
 // can't limit: a session reaches data only if it began in one of our clusters,
 // and not as Crossplane. KMS is left out, since it isn't documented that these
 // keys survive S3's onward call.
-func onlyFromApps(s names.Scope, clusters []Cluster) []statement {
+func onlyFromApps(s names.Scope, clusters []Cluster, data values) []statement {
 	var providers values
 	var notCrossplane []statement
 	for _, c := range clusters {
@@ -56,7 +57,7 @@ func onlyFromApps(s names.Scope, clusters []Cluster) []statement {
 			// AWS documents the ARN; live sessions have been seen to carry the bare issuer.
 			providers = append(providers, s.ProviderARN(issuer), names.IssuerKey(issuer))
 			notCrossplane = append(notCrossplane, statement{
-				Sid: fmt.Sprint("NeverCrossplane", len(notCrossplane)+1), Effect: deny, Action: values{"s3:*"}, Resource: everything,
+				Sid: fmt.Sprint("NeverCrossplane", len(notCrossplane)+1), Effect: deny, Action: data, Resource: everything,
 				Condition: conditions{"StringLike": {names.IssuerKey(issuer) + ":sub": {names.Subject(c.Namespace, "*")}}},
 			})
 		}
@@ -68,7 +69,7 @@ func onlyFromApps(s names.Scope, clusters []Cluster) []statement {
 	if eks := eksClusters(clusters); len(eks) > 0 {
 		foreign["aws:PrincipalTag/eks-cluster-arn"] = eks
 	}
-	ours := statement{Sid: "OnlyFromOurClusters", Effect: deny, Action: values{"s3:*"}, Resource: everything}
+	ours := statement{Sid: "OnlyFromOurClusters", Effect: deny, Action: data, Resource: everything}
 	if len(foreign) > 0 {
 		ours.Condition = conditions{"StringNotEquals": foreign}
 	}

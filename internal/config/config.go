@@ -21,6 +21,7 @@ type Config struct {
 	CI              *CI                 `json:"ci"`
 	State           State               `json:"state"`
 	Accounts        map[string]*Account `json:"accounts"`
+	Registry        Registry            `json:"registry"`
 	Clusters        map[string]*Cluster `json:"clusters"`
 	Projects        map[string]*Project `json:"projects"`
 	Crossplane      Crossplane          `json:"crossplane"`
@@ -95,6 +96,12 @@ type Cluster struct {
 	Context           string     `json:"context"`
 	Projects          []string   `json:"projects"`
 	APIs              []string   `json:"apis"`
+	Authors           Authors    `json:"authors"`
+	PolicyEngine      string     `json:"policyEngine"`
+	Stages            []string   `json:"stages"`
+	BaseDomain        string     `json:"baseDomain"`
+	CNI               string     `json:"cni"`
+	GatewayNamespace  string     `json:"gatewayNamespace"`
 	Crossplane        Crossplane `json:"crossplane"`
 	Retired           bool       `json:"retired"`
 }
@@ -102,6 +109,8 @@ type Cluster struct {
 // Project is the unit of isolation.
 type Project struct {
 	Namespaces []string `json:"namespaces"`
+	Developers []string `json:"developers"`
+	Envelope   Envelope `json:"envelope"`
 	Retired    bool     `json:"retired"`
 }
 
@@ -132,8 +141,11 @@ type Terraform struct {
 	PluginDir string `json:"pluginDir"`
 }
 
-// APIBackupStore is the name of the BackupStore API in a cluster's apis.
-const APIBackupStore = "backupstore"
+// The APIs that a cluster can offer.
+const (
+	APIBackupStore = "backupstore"
+	APIEnvironment = "environment"
+)
 
 // Hash identifies what the config means; comments and layout don't count.
 func (c *Config) Hash() (string, error) {

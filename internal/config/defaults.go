@@ -58,6 +58,7 @@ func (c *Config) setDefaults() {
 			OIDCProviders:   cmp.Or(a.Quotas.OIDCProviders, defaultQuotas.OIDCProviders),
 		}
 	}
+	c.setEnvironmentDefaults()
 	projects := Names(c.Projects)
 	for name, cl := range c.Clusters {
 		cl.Context = cmp.Or(cl.Context, name)

@@ -21,19 +21,24 @@ const (
 // Load reads a config. Further checks run beside the package's own, so that
 // the error, of type Problems for any fault in the text, lists them all.
 func Load(path string, further ...func(*Checker)) (*Config, error) {
-	f, err := os.Open(path)
+	data, err := ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s does not exist; write one with `bootstrap init`, or name another with -f", path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _ = f.Close() }() // It was only read.
-	data, err := io.ReadAll(io.LimitReader(f, maxBytes+1))
+	return Parse(path, data, further...)
+}
+
+// ReadFile reads enough of a file to tell that it is too large.
+func ReadFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data, further...)
+	defer func() { _ = f.Close() }() // It was only read.
+	return io.ReadAll(io.LimitReader(f, maxBytes+1))
 }
 
 // Parse is Load for text that is in memory.
@@ -42,10 +47,8 @@ func Parse(file string, data []byte, further ...func(*Checker)) (*Config, error)
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{
-		Config: &Config{file: file, dir: dir, positions: map[string]position{}},
-		faulty: map[string]bool{},
-	}
+	c := newChecker(file)
+	c.dir = dir
 	root := c.parseYAML(data)
 	if root == nil {
 		return nil, c.err()

@@ -90,7 +90,7 @@ func (c *Checker) validateMembership(key string, a *Account) {
 	if readRole := cmp.Or(a.ReadRole, org.ReadRole); strings.EqualFold(path.Base(readRole), path.Base(accessRole)) {
 		c.Failf(key+".readRole", "%s is the access role too; give the read role a name of its own", readRole)
 	}
-	if vends := a.ID == "" && (org.Vending == nil || *org.Vending); vends && strings.Contains(accessRole, "/") {
+	if vends := c.Organization != nil && a.ID == "" && (org.Vending == nil || *org.Vending); vends && strings.Contains(accessRole, "/") {
 		c.Failf(key+".accessRole", "Organizations makes the role of a new account with no path; give a plain name")
 	} else if vends && a.Profile != "" {
 		c.Failf(key+".profile", "a profile can't lead to an account that is yet to be vended; remove it, or give the account's id")

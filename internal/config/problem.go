@@ -48,17 +48,22 @@ type Checker struct {
 	faulty   map[string]bool
 }
 
+func newChecker(file string) *Checker {
+	return &Checker{Config: &Config{file: file, positions: map[string]position{}}, faulty: map[string]bool{}}
+}
+
 // Failf records a problem with a key, placed at the key or, if that is absent
 // from the file, at its nearest parent.
 func (c *Checker) Failf(key, format string, args ...any) {
-	at := position{1, 1}
-	for k := key; k != ""; k = parent(k) {
-		if p, ok := c.positions[k]; ok {
-			at = p
-			break
+	c.failAt(c.locate(key), key, fmt.Sprintf(format, args...))
+}
+
+func (c *Checker) locate(key string) position {
+	for ; ; key = parent(key) {
+		if p, ok := c.positions[key]; ok || key == "" {
+			return cmp.Or(p, position{1, 1})
 		}
 	}
-	c.failAt(at, key, fmt.Sprintf(format, args...))
 }
 
 func (c *Checker) failAt(at position, key, message string) {

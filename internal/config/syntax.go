@@ -18,10 +18,6 @@ import (
 
 // parseYAML returns the file's one document, or nil after recording why not.
 func (c *Checker) parseYAML(data []byte) *yaml.Node {
-	if len(data) > maxBytes {
-		c.Failf("", "the file is larger than %d MiB; check that it is the right one", maxBytes>>20)
-		return nil
-	}
 	text := c.decodeText(data)
 	if c.Faulty("") {
 		return nil
@@ -69,6 +65,10 @@ var unseen = regexp.MustCompile(`[\x01-\x08\x0b-\x1f\x7f-\x9f\x{2028}\x{2029}]`)
 var quotedOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
 
 func (c *Checker) decodeText(data []byte) string {
+	if len(data) > maxBytes {
+		c.Failf("", "the file is larger than %d MiB; check that it is the right one", maxBytes>>20)
+		return ""
+	}
 	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
 	if err != nil || bytes.IndexByte(data, 0) >= 0 {
 		c.Failf("", "the file is not text, or is UTF-16 without a byte order mark; save it as UTF-8")

@@ -32,6 +32,7 @@ func (c *Checker) validate() {
 		c.require("projects."+name, name, nameForm)
 		c.matchEach("projects."+name+".namespaces", c.Projects[name].Namespaces, namespaceForm)
 	}
+	c.validateEnvironments()
 	c.validateCrossplane("crossplane", c.Crossplane)
 	c.match("terraform.version", c.Terraform.Version, versionForm)
 }
@@ -188,7 +189,7 @@ func (c *Checker) validateServed(key string, cl *Cluster) {
 			c.Failf(key, "no project %q; %s", project, suggest.Remedy(project, Names(c.Projects)))
 		}
 	})
-	apis := []string{APIBackupStore}
+	apis := []string{APIBackupStore, APIEnvironment}
 	if cl.APIs != nil && len(cl.APIs) == 0 {
 		c.Failf(key+".apis", "a cluster needs at least one API; remove the key for the default, or set retired: true")
 	}

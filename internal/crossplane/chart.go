@@ -130,6 +130,16 @@ func parseManifest(manifest string) ([]object, error) {
 	}
 }
 
+// Objects returns every object that the chart gives a cluster.
+func Objects(want model.Cluster) ([]*unstructured.Unstructured, error) {
+	stages, err := render(want)
+	var objects []object
+	for _, s := range stages {
+		objects = append(objects, s.objects...)
+	}
+	return objects, err
+}
+
 // Manifests returns a cluster's files for an export: each stage's objects, in
 // order, and the values of Crossplane's chart and of ours.
 func Manifests(want model.Cluster) (map[string][]byte, error) {

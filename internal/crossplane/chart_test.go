@@ -34,7 +34,9 @@ func TestEveryObjectIsKnownMarkedAndKept(t *testing.T) {
 		for _, s := range stages {
 			for _, o := range s.objects {
 				switch {
-				case !slices.ContainsFunc(kinds, func(k kind) bool { return k.name == o.GetKind() && k.resource.GroupVersion().String() == o.GetAPIVersion() }):
+				case !slices.ContainsFunc(kinds, func(k kind) bool {
+					return k.name == o.GetKind() && k.resource.GroupVersion().String() == o.GetAPIVersion()
+				}):
 					t.Errorf("%s: %s is missing from kinds, so it can't be compared", name, id(o))
 				case !marked(o):
 					t.Errorf("%s: %s lacks our label, so it would look like someone else's", name, id(o))

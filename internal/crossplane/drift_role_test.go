@@ -24,6 +24,9 @@ func TestDriftChartGrantsExactlyWhatDriftReads(t *testing.T) {
 			want = append(want, "get "+crds.GroupResource().String()+"/"+k.resource.GroupResource().String())
 		}
 	}
+	for _, r := range clusterConfigs {
+		want = append(want, "list "+r.GroupResource().String())
+	}
 	slices.Sort(want)
 
 	var got []string

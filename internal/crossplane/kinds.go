@@ -57,6 +57,7 @@ var kinds = []kind{
 	{"DeploymentRuntimeConfig", gvr(packageGroup, "v1beta1", "deploymentruntimeconfigs"), true},
 	{kindServiceAccount, gvr("", "v1", "serviceaccounts"), false},
 	{kindClusterRole, gvr("rbac.authorization.k8s.io", "v1", "clusterroles"), true},
+	{"ValidatingPolicy", gvr("policies.kyverno.io", "v1", "validatingpolicies"), true},
 	{"ValidatingAdmissionPolicyBinding", gvr(admissionGroup, "v1", "validatingadmissionpolicybindings"), true},
 	{"ValidatingAdmissionPolicy", gvr(admissionGroup, "v1", "validatingadmissionpolicies"), true},
 }

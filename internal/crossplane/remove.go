@@ -84,7 +84,7 @@ func (d *comparison) checkInUse(ctx context.Context) error {
 func (d *comparison) needs(user, o object) bool {
 	group := user.GroupVersionKind().Group
 	if project := d.projectOf(o); project != "" {
-		return text(user, "spec", "project") == project || user.GetNamespace() == names.ProjectNamespace(project)
+		return text(user, "spec", "project") == project || text(user, "spec", "team") == project || user.GetNamespace() == names.ProjectNamespace(project)
 	}
 	switch o.GetKind() {
 	case kindXRD:

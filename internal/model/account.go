@@ -19,6 +19,7 @@ type Account struct {
 	Policies  []Policy
 	Roles     []Role
 	Workloads map[string]Workloads // by project
+	Teams     []Team
 }
 
 // Workloads says whom a project's workload roles may trust.
@@ -94,6 +95,8 @@ func (p *Platform) Account(name string, facts Facts) Account {
 		a.Roles = append(a.Roles, role)
 		a.Workloads[project] = workloads(servedBy[project], p.Config.Projects[project].Namespaces)
 	}
+	p.addTeams(&a)
+	p.addRegistry(&a, facts)
 	p.addOperators(&a, facts)
 	return a
 }

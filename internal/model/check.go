@@ -28,6 +28,7 @@ func Check(c *config.Checker) {
 		p.checkLimits(c, name)
 	}
 	p.checkGuardrails(c)
+	p.checkEnvironments(c)
 }
 
 // owner returns the project whose pattern covers a name, if any.
@@ -112,6 +113,12 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 		if size := len(role.Trust.JSON()); size > quotas.TrustPolicySize {
 			if role.Tags[names.ProjectTag] == "" {
 				c.Failf("ci", "role %s would have a trust policy of %d characters, and IAM allows %d; list fewer subjects", role.Name, size, quotas.TrustPolicySize)
+				continue
+			}
+			if role.Name == a.Scope.RegistryRole(role.Tags[names.ProjectTag]) {
+				c.Failf(key+".quotas.trustPolicySize",
+					"role %s would name its accounts in %d characters, and IAM allows %d; give them guardrails and a few shared units, or have AWS raise the quota and set it here",
+					role.Name, size, quotas.TrustPolicySize)
 				continue
 			}
 			c.Failf(key+".quotas.trustPolicySize",

@@ -1,8 +1,12 @@
 package model
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/catalog"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/names"
 )
@@ -20,12 +24,15 @@ type Cluster struct {
 // Values are the values of all our charts. Their JSON names are stored in
 // users' Helm releases.
 type Values struct {
-	APIGroup  string    `json:"apiGroup"`
-	APIs      []string  `json:"apis"`
-	Shared    bool      `json:"shared"` // someone else runs Crossplane
-	Packages  Packages  `json:"packages"`
-	Constants Constants `json:"constants"`
-	Projects  []Project `json:"projects"`
+	APIGroup     string         `json:"apiGroup"`
+	APIs         []string       `json:"apis"`
+	Shared       bool           `json:"shared"` // someone else runs Crossplane
+	Authors      config.Authors `json:"authors"`
+	PolicyEngine string         `json:"policyEngine"`
+	Stages       []string       `json:"stages"`
+	Packages     Packages       `json:"packages"`
+	Constants    Constants      `json:"constants"`
+	Projects     []Project      `json:"projects"`
 }
 
 // Packages says which Crossplane packages run, and where they come from.
@@ -39,24 +46,27 @@ type Packages struct {
 
 // Constants are what Compositions know of the cluster.
 type Constants struct {
-	Prefix      string   `json:"prefix"`
-	Partition   string   `json:"partition"`
-	AccountID   string   `json:"accountId"`
-	Region      string   `json:"region"`
-	DNSSuffix   string   `json:"dnsSuffix"`
-	Issuers     []string `json:"issuers"` // without the scheme
-	EKSName     string   `json:"eksName"`
-	EKSARN      string   `json:"eksArn"`
-	BoundaryARN string   `json:"boundaryArn"`
-	BreakGlass  []string `json:"breakGlass"` // who may administer a key besides its deployer
+	Prefix       string        `json:"prefix"`
+	Partition    string        `json:"partition"`
+	AccountID    string        `json:"accountId"`
+	Region       string        `json:"region"`
+	DNSSuffix    string        `json:"dnsSuffix"`
+	Issuers      []string      `json:"issuers"` // without the scheme
+	EKSName      string        `json:"eksName"`
+	EKSARN       string        `json:"eksArn"`
+	BoundaryARN  string        `json:"boundaryArn"`
+	BreakGlass   []string      `json:"breakGlass"` // who may administer a key besides its deployer
+	Environments *Environments `json:"environments,omitempty"`
 }
 
 // Project is a project that the cluster serves.
 type Project struct {
-	Name        string   `json:"name"`
-	Namespace   string   `json:"namespace"`
-	DeployerARN string   `json:"deployerArn"`
-	Namespaces  []string `json:"namespaces"` // its apps', besides <name> and <name>-…
+	Name        string    `json:"name"`
+	Namespace   string    `json:"namespace"`
+	DeployerARN string    `json:"deployerArn"`
+	Namespaces  []string  `json:"namespaces"` // its apps', besides <name> and <name>-…
+	RegistryARN string    `json:"registryArn,omitempty"`
+	Envelope    *Envelope `json:"envelope,omitempty"`
 }
 
 // Cluster works out a cluster's control plane from its account's facts.
@@ -88,35 +98,49 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 	if !strings.Contains(crossplane.Chart, "://") {
 		crossplane.Chart = p.Config.Path(crossplane.Chart)
 	}
-	return Cluster{
+	cluster := Cluster{
 		Name: name, Context: c.Context, Issuers: id.Issuers, Retired: c.Retired, Crossplane: crossplane,
 		Values: Values{
 			APIGroup: p.Config.APIGroup, APIs: c.APIs, Shared: !*crossplane.Install,
-			Packages: packages(c), Constants: constants, Projects: projects,
+			Authors: c.Authors, PolicyEngine: c.PolicyEngine, Stages: c.Stages,
+			Packages: packages(c, id.Environments), Constants: constants, Projects: projects,
 		},
 	}
+	if id.Environments != nil {
+		p.addEnvironments(&cluster.Values, c, facts)
+	}
+	return cluster
 }
 
-// backupStoreKinds are the managed resources of a BackupStore, by service.
+// backupStoreKinds are the managed resources of a BackupStore, besides its writers' identities.
 var backupStoreKinds = map[string][]string{
-	"iam": {"rolepolicies", "roles"},
 	"kms": {"aliases", "keys"},
 	"s3": {
 		"bucketlifecycleconfigurations", "bucketobjectlockconfigurations", "bucketownershipcontrols", "bucketpolicies",
 		"bucketpublicaccessblocks", "buckets", "bucketserversideencryptionconfigurations", "bucketversionings",
 	},
-	"eks": {"podidentityassociations"},
 }
 
-func packages(c *config.Cluster) Packages {
-	x := c.Crossplane
-	out := Packages{Registry: x.Registry, ProviderAWS: x.Versions.ProviderAWS, Function: x.Versions.Function}
-	for _, service := range config.Names(backupStoreKinds) {
-		if service == "eks" && c.EKS == "" {
-			continue
+// packages installs only the providers, and activates only the kinds, that the
+// cluster's APIs can compose.
+func packages(c *config.Cluster, env *boundary.Environments) Packages {
+	kinds := map[string][]string{"iam": {"rolepolicies", "roles"}}
+	if c.EKS != "" {
+		kinds["eks"] = []string{"podidentityassociations"}
+	}
+	if slices.Contains(c.APIs, config.APIBackupStore) {
+		maps.Copy(kinds, backupStoreKinds)
+	}
+	if env != nil {
+		kinds["ecr"] = []string{"lifecyclepolicies", "repositories", "repositorypolicies"}
+		for _, engine := range env.Engines {
+			kinds[engine] = distinct(slices.Concat(kinds[engine], catalog.Engines()[engine].Managed))
 		}
-		out.Services = append(out.Services, service)
-		for _, plural := range backupStoreKinds[service] {
+	}
+	x := c.Crossplane
+	out := Packages{Registry: x.Registry, ProviderAWS: x.Versions.ProviderAWS, Function: x.Versions.Function, Services: config.Names(kinds)}
+	for _, service := range out.Services {
+		for _, plural := range kinds[service] {
 			out.Kinds = append(out.Kinds, plural+"."+service+".aws.m.upbound.io")
 		}
 	}

@@ -21,6 +21,9 @@ type Facts struct {
 	ID         string
 	Management string            // the id of the organization's management account
 	EKSIssuers map[string]string // by the cluster's entry
+	Others     map[string]string // the ids of other accounts, by entry
+	Units      map[string]string // as aws:PrincipalOrgPaths spells them, by path
+	TeamKeys   map[string]string // ARNs, by project
 }
 
 // Platform is a config, indexed so that each account is cheap to work out.
@@ -29,6 +32,8 @@ type Platform struct {
 	clusters map[string][]string
 	// The names, with their paths, of the roles that lead into accounts.
 	accessRoles, readRoles []string
+	// The accounts with environments of each project, by their registry's account.
+	peers map[string]map[string][]string
 }
 
 // New indexes a config.
@@ -44,6 +49,7 @@ func New(cfg *config.Config) *Platform {
 	for _, a := range cfg.Accounts {
 		p.accessRoles, p.readRoles = append(p.accessRoles, a.AccessRole), append(p.readRoles, a.ReadRole)
 	}
+	p.indexPeers()
 	p.accessRoles, p.readRoles = distinct(p.accessRoles), distinct(p.readRoles)
 	return p
 }
@@ -107,6 +113,7 @@ func (p *Platform) identity(name string, facts Facts) boundary.Cluster {
 	if c.EKS != "" {
 		id.EKS = p.Scope(c.Account, facts).Regional("eks", region, "cluster/"+c.EKS)
 	}
+	id.Environments = p.features(name, facts)
 	return id
 }
 
@@ -125,3 +132,7 @@ func dnsSuffix(region string) string {
 	}
 	return "amazonaws.com"
 }
+
+// Placeholders are the forms in which Unknown appears, none of which a user's
+// own text is likely to have.
+var Placeholders = []string{UnknownAccount, "/id/" + Unknown, ":key/" + Unknown, `"o-` + Unknown}

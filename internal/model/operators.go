@@ -47,6 +47,7 @@ func (p *Platform) addOperators(a *Account, facts Facts) {
 func (p *Platform) duties(a *Account, facts Facts, hasCI bool) boundary.Duties {
 	org := p.Config.Organization
 	d := boundary.Duties{Management: org != nil && p.ManagementScope(facts).Account == a.Scope.Account && a.Scope.Account != UnknownAccount}
+	d.Teams = len(a.Teams) > 0
 	if state := p.StateScope(facts); p.Config.State.Local == "" && state.Account == a.Scope.Account && state.Account != UnknownAccount {
 		d.StateBucket = state.StateBucket(p.Config.State.Bucket)
 	}

@@ -4,6 +4,8 @@ package names
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"strings"
 )
 
@@ -69,6 +71,31 @@ func (s Scope) CIRole(purpose string) string { return "ci-" + s.Prefix + "-" + p
 
 // Guardrail names one of the organization's policies.
 func (s Scope) Guardrail(purpose string) string { return "guardrail-" + s.Prefix + "-" + purpose }
+
+// RegistryRole names the role through which a project's deployers reach the registry.
+func (s Scope) RegistryRole(project string) string { return "registry-" + s.Prefix + "-" + project }
+
+// RegistryARN returns the ARN of a project's registry role.
+func (s Scope) RegistryARN(project string) string {
+	return s.RoleARN(AnchorPath + s.RegistryRole(project))
+}
+
+// TeamKeyAlias names the key of a team's regulated environments.
+func (s Scope) TeamKeyAlias(project string) string { return "alias/team/" + s.Stem(project) }
+
+// LogBucket names the bucket that takes a team's access logs in a region. It
+// starts with a digit, as no prefix can, so no project's pattern reaches it.
+func (s Scope) LogBucket(project, region string) string {
+	sum := sha256.Sum256([]byte(s.Account + "/" + region + "/" + s.Stem(project)))
+	name := fmt.Sprintf("0logs-%x-%s", sum[:4], s.Stem(project))
+	return strings.TrimRight(name[:min(len(name), 63)], "-")
+}
+
+// LogBuckets is the pattern of all log buckets' names.
+const LogBuckets = "0logs-*"
+
+// PodRoles is the pattern of the names of a team's services' roles.
+func PodRoles(project string) string { return "Pod-" + project + "-*" }
 
 // In returns the scope of another account; "*" stands for any.
 func (s Scope) In(account string) Scope {

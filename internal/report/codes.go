@@ -69,6 +69,21 @@ const (
 	StillInUse         Code = "still-in-use"
 )
 
+// About the anchors of regulated teams.
+const (
+	TeamAnchorMissing Code = "team-anchor-missing"
+	TeamAnchorChanged Code = "team-anchor-changed"
+)
+
+// About claims.
+const (
+	ClaimInvalid   Code = "claim-invalid"
+	ClaimRefused   Code = "claim-refused"
+	ClaimMisplaced Code = "claim-misplaced"
+	ClaimConflict  Code = "claim-conflict"
+	NeedsReview    Code = "needs-review"
+)
+
 // About clusters.
 const (
 	WrongCluster          Code = "wrong-cluster"

@@ -68,6 +68,9 @@ func (r Report) Summary() string {
 		}
 	}
 	summary := fmt.Sprintf("Targets: %d ok, %d differ, %d failed, %d skipped.", statuses[OK], statuses[Differs], statuses[Error], statuses[Skipped])
+	if r.Verdict != "" {
+		return summary + " " + verdicts[r.Verdict]
+	}
 	c, u, d := len(applied[Create]), len(applied[Update]), len(applied[Delete])
 	if c+u+d > 0 {
 		summary += fmt.Sprintf(" Applied: %d created, %d updated, %d deleted.", c, u, d)
@@ -80,6 +83,8 @@ func (r Report) Summary() string {
 	}
 	return summary
 }
+
+var verdicts = map[Verdict]string{Merge: "This change may merge by itself.", Review: "This change needs review.", Refuse: "This change is refused."}
 
 var signs = map[Action]string{Create: "+", Update: "~", Delete: "-", "": "!"}
 

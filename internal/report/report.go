@@ -10,8 +10,19 @@ import (
 // Report is the one shape of every command's result.
 type Report struct {
 	Version int      `json:"version"`
+	Verdict Verdict  `json:"verdict,omitempty"` // only on claims
 	Targets []Target `json:"targets"`
 }
+
+// Verdict says what may become of a change to claims.
+type Verdict string
+
+// The verdicts.
+const (
+	Merge  Verdict = "merge"
+	Review Verdict = "review"
+	Refuse Verdict = "refuse"
+)
 
 // Kind is a kind of target.
 type Kind string
@@ -23,9 +34,10 @@ const (
 	Organization Kind = "organization"
 	Account      Kind = "account"
 	Cluster      Kind = "cluster"
+	Claims       Kind = "claims" // a file of them
 )
 
-var kindOrder = []Kind{Config, State, Organization, Account, Cluster}
+var kindOrder = []Kind{Config, State, Organization, Account, Cluster, Claims}
 
 // Status sums up a target.
 type Status string
@@ -108,7 +120,7 @@ func New(targets ...Target) Report {
 	for i := range targets {
 		targets[i].Findings = append([]Finding{}, targets[i].Findings...)
 		slices.SortStableFunc(targets[i].Findings, func(a, b Finding) int {
-			if targets[i].Kind == Config {
+			if targets[i].Kind == Config || targets[i].Kind == Claims {
 				return 0 // They come in the file's order.
 			}
 			return cmp.Or(cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Code, b.Code), cmp.Compare(a.Message, b.Message))

@@ -26,6 +26,9 @@ func (p Printer) paint(color, text string) string {
 
 func (p Printer) writeText(w *bytes.Buffer, r Report) {
 	for _, t := range r.Targets {
+		if t.Kind == Claims && t.Status == OK {
+			continue // There may be thousands.
+		}
 		fmt.Fprintf(w, "%s: %s", t, p.paint(statusColors[t.Status], string(t.Status)))
 		if t.Reason != "" {
 			fmt.Fprintf(w, " (%s)", printable(t.Reason))
@@ -42,10 +45,13 @@ func (p Printer) writeText(w *bytes.Buffer, r Report) {
 			previous = f
 		}
 		if held > 0 {
-			fmt.Fprintf(w, "  %s\n", p.paint(faint, fmt.Sprintf("(%d other differences; -o json lists them)", held)))
+			fmt.Fprintf(w, "  %s\n", p.paint(faint, fmt.Sprintf("(other differences: %d; -o json lists them)", held)))
 		}
 	}
-	fmt.Fprintf(w, "\n%s\n", r.Summary())
+	if w.Len() > 0 {
+		w.WriteByte('\n')
+	}
+	fmt.Fprintln(w, r.Summary())
 }
 
 func (p Printer) writeFinding(w *bytes.Buffer, f Finding, continues bool) {

@@ -70,7 +70,9 @@ func (a *applying) applyAccount(ctx context.Context, account *report.Target, clu
 	if account != nil {
 		a.vendAccount(ctx, account)
 		a.take(ctx, account, step{atOnce, inNewAccount, a.openAccount, "entered"})
+		a.awaitPeers(account.Name)
 		a.take(ctx, account, step{a.writers, builds, a.build, "anchored"})
+		a.take(ctx, account, step{a.writers, ofTeams, a.anchorTeams, "teams anchored"})
 	}
 	var wg sync.WaitGroup
 	for _, t := range clusters {
@@ -91,7 +93,7 @@ func (a *applying) applyAccount(ctx context.Context, account *report.Target, clu
 
 // builds is true of the findings that need Terraform.
 func builds(f report.Finding) bool {
-	return (f.Action == report.Create || f.Action == report.Update) && !inOrganization(f) && !inNewAccount(f)
+	return (f.Action == report.Create || f.Action == report.Update) && !inOrganization(f) && !inNewAccount(f) && !ofTeams(f)
 }
 
 func removes(f report.Finding) bool { return f.Action == report.Delete && !inOrganization(f) }
@@ -126,6 +128,9 @@ func (r *Runner) startTerraform(ctx context.Context) (*tf.Engine, error) {
 // job returns the work on an account, unless its state is locked.
 func (a *applying) job(ctx context.Context, planned report.Target, task *report.Task) (anchors.Job, state.Store, error) {
 	want, session, err := a.account(ctx, planned.Name)
+	if err == nil {
+		err = complete(want)
+	}
 	if err != nil {
 		return anchors.Job{}, nil, err
 	}
@@ -172,7 +177,10 @@ func (a *applying) remove(ctx context.Context, planned report.Target, task *repo
 }
 
 func (a *applying) applyCluster(ctx context.Context, planned report.Target, task *report.Task) error {
-	facts, err := a.facts(ctx, a.cfg.Clusters[planned.Name].Account, planned.Name)
+	facts, err := a.clusterFacts(ctx, planned.Name)
+	if err == nil {
+		err = complete(a.platform.Cluster(planned.Name, facts).Values)
+	}
 	if err != nil {
 		return err
 	}

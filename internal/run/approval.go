@@ -2,7 +2,9 @@ package run
 
 import (
 	"slices"
+	"strings"
 
+	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -19,6 +21,9 @@ func (a Allowance) allows(f report.Finding) bool {
 // covers reports whether a change is among the planned ones, or is what an
 // interrupted run left of one.
 func covers(planned []report.Finding, f report.Finding) bool {
+	if adopts(planned, f) {
+		return false
+	}
 	if f.Code == report.StateMissing {
 		return true // It changes nothing but a cache.
 	}
@@ -35,11 +40,20 @@ func covers(planned []report.Finding, f report.Finding) bool {
 			return true
 		case p.Code != f.Code:
 			return false
+		// The plan showed this change, with a placeholder for what the same run makes.
+		case strings.Contains(strings.Join(p.Details, "")+p.Message, model.Unknown):
+			return true
 		case len(f.Details) == 0:
 			return p.Message == f.Message
 		}
 		return !slices.ContainsFunc(f.Details, func(line string) bool { return !slices.Contains(p.Details, line) })
 	})
+}
+
+// adopts is true if an account that was to be vended turns out to be someone
+// else's: ours would have had its tags from the start.
+func adopts(planned []report.Finding, f report.Finding) bool {
+	return f.Code == report.AccountTagsChanged && slices.ContainsFunc(planned, func(p report.Finding) bool { return p.Code == report.AccountMissing })
 }
 
 // unplanned returns a refusal for each change in fresh that planned doesn't cover.

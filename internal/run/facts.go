@@ -132,6 +132,9 @@ func (r *Runner) account(ctx context.Context, name string) (model.Account, *acce
 	if err == nil && r.cfg.Organization != nil && (r.cfg.Accounts[name].ReadRole != "" || r.cfg.CI != nil) {
 		facts.Management, err = r.management(ctx)
 	}
+	if err == nil {
+		err = r.addRegistryFacts(ctx, name, &facts)
+	}
 	return r.platform.Account(name, facts), session, err
 }
 

@@ -14,6 +14,7 @@ import (
 	"refplat.org/bootstrap/internal/org"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/state"
+	"refplat.org/bootstrap/internal/teams"
 )
 
 // infancy is how long a new account may refuse calls without that being an error.
@@ -70,7 +71,7 @@ func (s *survey) foresee(ctx context.Context, view *org.View, name string, accou
 	}
 	if s.picked.anchors {
 		want := s.platform.Account(name, model.Facts{ID: account.ID, Management: view.Management})
-		findings = slices.Concat(findings, anchors.Compare(want, &anchors.Snapshot{}), s.checkIssuers(ctx, want))
+		findings = slices.Concat(findings, anchors.Compare(want, &anchors.Snapshot{}), teams.Missing(want), s.checkIssuers(ctx, want))
 	}
 	return findings
 }
@@ -120,7 +121,11 @@ func (s *survey) readAnchors(ctx context.Context, name string) (report.Findings,
 	if err != nil {
 		return nil, err
 	}
-	findings := anchors.Compare(want, got)
+	ofTeams, err := teams.Compare(ctx, session.AWS, want)
+	if err != nil {
+		return nil, err
+	}
+	findings := append(anchors.Compare(want, got), ofTeams...)
 	if !s.planning {
 		return findings, nil
 	}

@@ -29,7 +29,7 @@ func (r *Runner) connect(ctx context.Context, name string, facts model.Facts) (*
 
 func (s *survey) readCluster(ctx context.Context, name string) (report.Findings, error) {
 	entry := s.cfg.Clusters[name]
-	facts, err := s.facts(ctx, entry.Account, name)
+	facts, err := s.clusterFacts(ctx, name)
 	// The same apply vends the account, so its id can be a placeholder until then.
 	if toCome := errors.Is(err, errNoAccount) && s.planning && s.membership && entry.EKS == ""; err != nil && !toCome {
 		return nil, err

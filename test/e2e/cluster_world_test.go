@@ -41,6 +41,7 @@ projects:
 clusters:
   main:
     account: home
+    authors: {users: [tenant]}
     issuer: ` + clusterIssuer + "\n"
 )
 
@@ -185,12 +186,20 @@ var clusterKinds = map[string]string{
 	"DeploymentRuntimeConfig":          "pkg.crossplane.io/v1beta1/deploymentruntimeconfigs",
 	"EnvironmentConfig":                "apiextensions.crossplane.io/v1beta1/environmentconfigs",
 	"Function":                         "pkg.crossplane.io/v1/functions",
+	"HTTPRoute":                        "gateway.networking.k8s.io/v1/httproutes",
+	"Ingress":                          "networking.k8s.io/v1/ingresses",
+	"NetworkPolicy":                    "networking.k8s.io/v1/networkpolicies",
+	"Pod":                              "/v1/pods",
+	"ResourceQuota":                    "/v1/resourcequotas",
+	"ValidatingPolicy":                 "policies.kyverno.io/v1/validatingpolicies",
+	"XEnvironment":                     "platform.refplat.org/v1beta1/xenvironments",
 	"Key":                              "kms.aws.m.upbound.io/v1beta1/keys",
 	"Lease":                            "coordination.k8s.io/v1/leases",
 	"Namespace":                        "/v1/namespaces",
 	"Provider":                         "pkg.crossplane.io/v1/providers",
 	"ProviderConfig":                   "aws.m.upbound.io/v1beta1/providerconfigs",
 	"Role":                             "iam.aws.m.upbound.io/v1beta1/roles",
+	"Service":                          "/v1/services",
 	"Secret":                           "/v1/secrets",
 	"ValidatingAdmissionPolicy":        "admissionregistration.k8s.io/v1/validatingadmissionpolicies",
 	"ValidatingAdmissionPolicyBinding": "admissionregistration.k8s.io/v1/validatingadmissionpolicybindings",

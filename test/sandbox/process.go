@@ -31,6 +31,8 @@ func startProcess(cmd *exec.Cmd, logPath string) (*process, error) {
 	}
 	defer func() { _ = log.Close() }()
 	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = log, log, childAttributes()
+	// These programs live for minutes, and spend much of that collecting garbage.
+	cmd.Env = append(cmd.Environ(), "GOGC=400")
 
 	p := &process{cmd: cmd, log: logPath, done: make(chan struct{})}
 	started := make(chan error)

@@ -18,6 +18,9 @@ rules:
 # Whether Crossplane runs, and has taken up each Composition.
 - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 - {apiGroups: [apiextensions.crossplane.io], resources: [compositionrevisions], verbs: [list]}
+# Whether a cluster-wide ProviderConfig opens a deployer role.
+- {apiGroups: [aws.m.upbound.io], resources: [clusterproviderconfigs], verbs: [list]}
+- {apiGroups: [aws.upbound.io], resources: [providerconfigs], verbs: [list]}
 # The cluster's issuer and signing keys.
 - {nonResourceURLs: [/.well-known/openid-configuration, /openid/v1/jwks], verbs: [get]}
 ---

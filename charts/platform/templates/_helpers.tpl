@@ -29,9 +29,45 @@ spec:
   package: {{ include "platform.package" (list $root $name $root.Values.packages.providerAWS) }}
   skipDependencyResolution: true
   runtimeConfigRef:
-    name: bootstrap-aws
+    name: {{ eq $name "provider-aws-ecr" | ternary "bootstrap-aws-ecr" "bootstrap-aws" }}
 {{- end }}
 
 {{- define "platform.tokenDirectory" -}}
 /var/run/secrets/bootstrap/aws
+{{- end }}
+
+{{/* A Composition. Takes root, name, kind, and folder, whose templates it joins. */}}
+{{- define "platform.composition" -}}
+apiVersion: apiextensions.crossplane.io/v1
+kind: Composition
+metadata:
+  name: {{ .name }}
+  {{- include "platform.metadata" . | nindent 2 }}
+    {{ .root.Values.apiGroup }}/channel: stable
+spec:
+  compositeTypeRef:
+    apiVersion: {{ printf "%s/v1beta1" .root.Values.apiGroup | quote }}
+    kind: {{ .kind }}
+  mode: Pipeline
+  pipeline:
+    - step: compose
+      functionRef:
+        name: crossplane-contrib-function-go-templating
+      requirements:
+        requiredResources:
+          - requirementName: constants
+            apiVersion: apiextensions.crossplane.io/v1beta1
+            kind: EnvironmentConfig
+            name: bootstrap
+      input:
+        apiVersion: gotemplating.fn.crossplane.io/v1beta1
+        kind: GoTemplate
+        source: Inline
+        options: [missingkey=error]
+        inline:
+          template: |
+            {{- with .preamble }}{{ nindent 12 . }}{{ end }}
+            {{- range $path, $_ := .root.Files.Glob (printf "compositions/{shared,%s}/**.tmpl" .folder) }}
+            {{- $.root.Files.Get $path | trim | nindent 12 }}
+            {{- end }}
 {{- end }}

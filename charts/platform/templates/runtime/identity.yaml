@@ -7,11 +7,17 @@ metadata:
   name: provider-aws
   namespace: {{ quote .Release.Namespace }}
   {{- include "platform.metadata" . | nindent 2 }}
+{{- $runtimes := dict "bootstrap-aws" (list "--poll=1m") }}
+{{- if has "ecr" .Values.packages.services }}
+{{- /* Stages share a repository, and would fight over the tag that names its managed resource. */}}
+{{- $_ := set $runtimes "bootstrap-aws-ecr" (list "--poll=1m" "--skip-default-tags") }}
+{{- end }}
+{{- range $name, $args := $runtimes }}
 ---
 apiVersion: pkg.crossplane.io/v1beta1
 kind: DeploymentRuntimeConfig
 metadata:
-  name: bootstrap-aws
+  name: {{ $name }}
   {{- include "platform.metadata" . | nindent 2 }}
 spec:
   deploymentTemplate:
@@ -22,7 +28,7 @@ spec:
           serviceAccountName: provider-aws
           containers:
             - name: package-runtime
-              args: [--poll=1m]
+              args: {{ toJson $args }}
               volumeMounts:
                 - {name: aws-token, mountPath: {{ include "platform.tokenDirectory" . }}, readOnly: true}
           volumes:
@@ -31,4 +37,5 @@ spec:
               projected:
                 sources:
                   - serviceAccountToken: {audience: sts.amazonaws.com, expirationSeconds: 3600, path: token}
+{{- end }}
 {{- end }}

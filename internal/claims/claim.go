@@ -1,0 +1,150 @@
+// Package claims works on claims offline: the gate that they must pass, and
+// what they compose. Both use the very objects that the chart gives a cluster.
+package claims
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/report"
+)
+
+const (
+	kindBackupStore = "BackupStore"
+	kindEnvironment = "XEnvironment"
+)
+
+// A kind is what the gate knows of a kind of claim beyond its schema.
+type kind struct {
+	api, folder string
+	owner       string // the field that names its project
+}
+
+var kinds = map[string]kind{
+	kindBackupStore: {config.APIBackupStore, "backupstores", "project"},
+	kindEnvironment: {config.APIEnvironment, "environments", "team"},
+}
+
+// A claim is one document of a file.
+type claim struct {
+	unstructured.Unstructured
+	document config.Document
+	file     *file
+	clusters []string // where it would go
+	valid    bool     // it fits its schema, and has its defaults
+}
+
+func (c *claim) id() string { return c.GetKind() + "/" + c.GetName() }
+
+func (c *claim) text(fields ...string) string {
+	s, _, _ := unstructured.NestedString(c.Object, append([]string{"spec"}, fields...)...)
+	return s
+}
+
+func (c *claim) project() string { return c.text(kinds[c.GetKind()].owner) }
+
+func (c *claim) addf(code report.Code, key, format string, args ...any) {
+	c.file.add(code, c.document.Problem(key, fmt.Sprintf(format, args...)))
+}
+
+// A file is a file of claims, with what was found in it.
+type file struct {
+	path     string
+	claims   []*claim
+	findings report.Findings
+}
+
+func (f *file) add(code report.Code, p config.Problem) {
+	// A claim for several clusters would otherwise be told the same by each.
+	if slices.ContainsFunc(f.findings, func(old report.Finding) bool { return old.Resource == p.Where() && old.Message == p.What() }) {
+		return
+	}
+	f.findings.Addf(code, report.CriticalIf(code != report.NeedsReview), "", p.Where(), "%s", p.What())
+}
+
+var claimExtensions = []string{".yaml", ".yml", ".json"}
+
+// wanted reports whether a file in a folder needs a look. Under gitops/ nearly
+// every file does: a controller also runs Jsonnet and Kustomize.
+func (p *Platform) wanted(path string) bool {
+	inert := filepath.Ext(path) == ".md" || slices.Contains([]string{"CODEOWNERS", ".gitkeep"}, filepath.Base(path))
+	return slices.Contains(claimExtensions, strings.ToLower(filepath.Ext(path))) || !inert && p.inGitOps(path) != nil
+}
+
+// findFiles returns the files among paths, and the wanted ones in the folders among them.
+func (p *Platform) findFiles(paths []string) ([]string, error) {
+	var found []string
+	for _, root := range paths {
+		info, err := os.Stat(root)
+		if err != nil {
+			return nil, err
+		}
+		if !info.IsDir() {
+			found = append(found, filepath.Clean(root))
+			continue
+		}
+		// The separator makes the walk follow a root that is a link.
+		err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+			switch {
+			case err != nil:
+			case entry.IsDir() && entry.Name() == ".git":
+				return filepath.SkipDir
+			case !entry.IsDir() && p.wanted(path):
+				found = append(found, filepath.Clean(path))
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	slices.Sort(found)
+	return slices.Compact(found), nil
+}
+
+func (p *Platform) readFile(path string) (*file, error) {
+	f := &file{path: path}
+	refuse := func(message string) (*file, error) {
+		f.add(report.ClaimInvalid, config.Problem{File: path, Line: 1, Column: 1, Message: message})
+		return f, nil
+	}
+	if p.inGitOps(path) != nil && !slices.Contains(claimExtensions, filepath.Ext(path)) {
+		return refuse("gitops/ holds only claims, in files that end in .yaml, .yml or .json; move or rename this one")
+	}
+	data, err := config.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if bytes.Contains(data, []byte("+argocd:skip-file-rendering")) {
+		return refuse("Argo CD would skip this file, and prune its claim; remove the +argocd marker")
+	}
+	documents, err := config.ParseDocuments(path, data)
+	if problems, ok := errors.AsType[config.Problems](err); ok {
+		for _, problem := range problems {
+			f.add(report.ClaimInvalid, problem)
+		}
+		return f, nil
+	}
+	for _, d := range documents {
+		c := &claim{document: d, file: f}
+		// Through JSON, so that numbers get the types that the API server gives them.
+		data, err := json.Marshal(d.Value)
+		if err != nil || kjson.Unmarshal(data, &c.Object) != nil {
+			c.addf(report.ClaimInvalid, "", "this is not a claim; a claim has apiVersion, kind, metadata and spec")
+			continue
+		}
+		f.claims = append(f.claims, c)
+	}
+	return f, err
+}

@@ -1,0 +1,120 @@
+package claims
+
+import (
+	"errors"
+	"io"
+	"strings"
+	"text/template"
+
+	"github.com/Masterminds/sprig/v3"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	kyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"sigs.k8s.io/yaml"
+)
+
+// function runs a Composition's template as function-go-templating does. That
+// is a program and no library, so this has the few of its helpers that our
+// templates call; an end-to-end test holds the two to the same result.
+type function struct {
+	template *template.Template
+}
+
+// A request is what a template gets as its dot. It reaches it only through helpers.
+type request struct {
+	composite, constants map[string]any
+	observed             map[string]*unstructured.Unstructured
+}
+
+type condition struct{ Type, Status string }
+
+func newFunction(composition *unstructured.Unstructured) (*function, error) {
+	var parsed struct {
+		Spec struct {
+			Pipeline []struct {
+				Input struct {
+					Options []string
+					Inline  struct{ Template string }
+				}
+			}
+		}
+	}
+	if err := decode(composition.Object, &parsed); err != nil {
+		return nil, err
+	}
+	input := parsed.Spec.Pipeline[0].Input
+	t := template.New("composition").Option(input.Options...).Funcs(sprig.HermeticTxtFuncMap())
+	t.Funcs(template.FuncMap{
+		"include": func(name string, data any) (string, error) {
+			var out strings.Builder
+			err := t.ExecuteTemplate(&out, name, data)
+			return out.String(), err
+		},
+		"fromYaml": func(text string) (value any, err error) {
+			err = yaml.Unmarshal([]byte(text), &value)
+			return value, err
+		},
+		"getCompositeResource": func(r *request) map[string]any { return r.composite },
+		"getExtraResources":    func(r *request, _ string) []any { return []any{map[string]any{"resource": r.constants}} },
+		"getComposedResource": func(r *request, key string) map[string]any {
+			if o := r.observed[key]; o != nil {
+				return o.Object
+			}
+			return nil
+		},
+		"getResourceCondition": conditionOf,
+	})
+	_, err := t.Parse(input.Inline.Template)
+	return &function{t}, err
+}
+
+func conditionOf(conditionType string, object map[string]any) (condition, error) {
+	var status struct{ Conditions []condition }
+	fields, _ := object["status"].(map[string]any)
+	err := decode(fields, &status)
+	for _, c := range status.Conditions {
+		if c.Type == conditionType {
+			return c, nil
+		}
+	}
+	return condition{conditionType, "Unknown"}, err
+}
+
+const (
+	functionAnnotations = "gotemplating.fn.crossplane.io/"
+	keyAnnotation       = "crossplane.io/composition-resource-name"
+)
+
+// run returns the composed objects by key.
+func (f *function) run(composite, constants *unstructured.Unstructured, observed map[string]*unstructured.Unstructured) (map[string]*unstructured.Unstructured, error) {
+	r := &request{constants: constants.Object, observed: observed}
+	// The real function gets every number as a float.
+	if err := decode(composite.Object, &r.composite); err != nil {
+		return nil, err
+	}
+	var text strings.Builder
+	if err := f.template.Execute(&text, r); err != nil {
+		return nil, err
+	}
+	desired := map[string]*unstructured.Unstructured{}
+	for decoder := kyaml.NewYAMLToJSONDecoder(strings.NewReader(text.String())); ; {
+		var o *unstructured.Unstructured
+		if err := decoder.Decode(&o); errors.Is(err, io.EOF) {
+			return desired, nil
+		} else if err != nil {
+			return nil, err
+		}
+		if o == nil || o.GetKind() == composite.GetKind() {
+			continue // Nothing, or the claim's own status.
+		}
+		annotations := o.GetAnnotations()
+		key := annotations[functionAnnotations+"composition-resource-name"]
+		if desired[key] != nil {
+			return nil, errors.New("two objects have the key " + key)
+		}
+		delete(annotations, functionAnnotations+"composition-resource-name")
+		delete(annotations, functionAnnotations+"ready")
+		annotations[keyAnnotation] = key
+		o.SetAnnotations(annotations)
+		desired[key] = o
+	}
+}

@@ -1,0 +1,91 @@
+package claims
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/suggest"
+)
+
+// inGitOps returns a file's path below gitops/, without its extension, or nil.
+// The outermost folder of that name counts, since a team could make one of its
+// own; but the folders above the repository don't, unless claims lie right below.
+func (p *Platform) inGitOps(path string) []string {
+	split := func(path string) []string {
+		return strings.Split(filepath.ToSlash(strings.TrimSuffix(path, filepath.Ext(path))), "/")
+	}
+	absolute, _ := filepath.Abs(path) // Without a working folder, no file could be read.
+	segments := split(absolute)
+	inside := len(split(path))
+	if relative, err := filepath.Rel(p.model.Config.Path("."), absolute); err == nil && filepath.IsLocal(relative) {
+		inside = len(split(relative))
+	}
+	for i, name := range segments[:len(segments)-1] {
+		holdsClaims := slices.ContainsFunc(config.Names(kinds), func(kind string) bool { return kinds[kind].folder == segments[i+1] })
+		if name == "gitops" && (holdsClaims || i >= len(segments)-inside) {
+			return segments[i+1:]
+		}
+	}
+	return nil
+}
+
+// route finds the clusters that a claim would go to. If none would take it, it
+// returns the nearest, whose rules then say why.
+func (p *Platform) route(c *claim) []string {
+	k, known := kinds[c.GetKind()]
+	if !known {
+		// A GitOps controller would apply it as an admin.
+		c.addf(report.ClaimInvalid, "kind", "%q is no kind of claim; %s", c.GetKind(), suggest.Remedy(c.GetKind(), config.Names(kinds)))
+		return nil
+	}
+	all := p.model.Config.Clusters
+	clusters := slices.DeleteFunc(config.Names(all), func(name string) bool {
+		return all[name].Retired || !slices.Contains(all[name].APIs, k.api) || len(p.only) > 0 && !slices.Contains(p.only, name)
+	})
+	if len(clusters) == 0 {
+		c.addf(report.ClaimRefused, "kind", "no cluster here offers this API; add %s to a cluster's apis", k.api)
+		return nil
+	}
+	narrow := func(keep func(name string) bool) bool {
+		kept := slices.DeleteFunc(slices.Clone(clusters), func(name string) bool { return !keep(name) })
+		if len(kept) == 0 {
+			clusters = clusters[:1]
+			return false
+		}
+		clusters = kept
+		return true
+	}
+	if at := p.inGitOps(c.file.path); c.GetKind() == kindBackupStore && len(at) == 4 && all[at[2]] != nil {
+		if !slices.Contains(all[at[2]].APIs, k.api) || all[at[2]].Retired {
+			c.addf(report.ClaimMisplaced, "kind", "the folder's cluster, %s, does not offer this API", at[2])
+			return nil
+		}
+		return []string{at[2]}
+	}
+	if narrow(func(name string) bool { return slices.Contains(all[name].Projects, c.project()) }) && c.GetKind() == kindEnvironment {
+		narrow(func(name string) bool { return slices.Contains(all[name].Stages, c.text("stage")) })
+	}
+	return clusters
+}
+
+// checkPlace ties a claim to its folder, and so to the folder's owners: the
+// claim names its own project, and one principal applies them all.
+func (p *Platform) checkPlace(c *claim) {
+	at, k := p.inGitOps(c.file.path), kinds[c.GetKind()]
+	if at == nil {
+		return
+	}
+	want := []string{k.folder, c.project(), c.text("product"), c.text("stage")}
+	if c.GetKind() == kindBackupStore {
+		want = []string{k.folder, c.project(), "CLUSTER", c.GetName()}
+		if len(at) == len(want) && p.model.Config.Clusters[at[2]] != nil {
+			want[2] = at[2]
+		}
+	}
+	if !slices.Equal(at, want) {
+		c.addf(report.ClaimMisplaced, "spec."+k.owner, "this claim belongs in gitops/%s.yaml; move the file, or correct the claim", strings.Join(want, "/"))
+	}
+}

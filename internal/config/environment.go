@@ -1,0 +1,156 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+
+	"refplat.org/bootstrap/internal/catalog"
+	"refplat.org/bootstrap/internal/suggest"
+)
+
+// Registry says which account holds the environments' ECR repositories.
+type Registry struct {
+	Account string `json:"account"`
+}
+
+// Authors may write claims, besides cluster admins and Argo CD.
+type Authors struct {
+	Users  []string `json:"users"`
+	Groups []string `json:"groups"`
+}
+
+// Envelope is what a team may order without asking.
+type Envelope struct {
+	AllowedStages    []string  `json:"allowedStages"`
+	AllowedTiers     []string  `json:"allowedTiers"`
+	AllowedLocations []string  `json:"allowedLocations"`
+	Domains          []string  `json:"domains"`
+	QuotaCap         Quota     `json:"quotaCap"`
+	Resources        Resources `json:"resources"`
+}
+
+// Quota is the most that one environment may run.
+type Quota struct {
+	CPU    string `json:"cpu"`
+	Memory string `json:"memory"`
+	Pods   *int   `json:"pods"`
+}
+
+// Resources bounds the cloud resources of one environment.
+type Resources struct {
+	AllowedEngines    []string `json:"allowedEngines"`
+	MaxPerEnvironment *int     `json:"maxPerEnvironment"`
+	IsolationFloor    string   `json:"isolationFloor"`
+}
+
+// Regulated reports whether the envelope allows a tier that needs a team's own key.
+func (e Envelope) Regulated() bool {
+	return slices.ContainsFunc(e.AllowedTiers, func(tier string) bool { return tier != tiers[0] })
+}
+
+// NativeEngine as a cluster's policyEngine stands for ValidatingAdmissionPolicy.
+const NativeEngine = "native"
+
+// In each of these the first is the default.
+var (
+	tiers         = []string{"standard", "elevated", "pci", "hipaa"}
+	policyEngines = []string{NativeEngine, "kyverno"}
+	cnis          = []string{"standard", "cilium"}
+	isolations    = []string{"shared", "dedicated"}
+)
+
+var stages = []string{"dev", "test", "uat", "staging", "prod"}
+
+// mostResources keeps a service's access within IAM's size for inline policies.
+const mostResources = 20
+
+var (
+	cpuForm       = newForm(`[0-9]{1,6}(\.[0-9]{1,3}|m)?`, 12, `give cores, such as "8" or 500m`)
+	memoryForm    = newForm(`[0-9]{1,6}(\.[0-9]{1,3})?[MGT]i?`, 12, "give an amount with its unit, such as 16Gi")
+	domainForm    = newForm(dnsLabel+`(\.`+dnsLabel+`)+`, 180, "give a lower-case domain name with no *, such as shop.example.com; it covers all below it")
+	principalName = newForm(`[[:graph:]]([[:print:]]*[[:graph:]])?`, 256, "give the name as Kubernetes knows it, in plain ASCII")
+)
+
+func (c *Checker) oneOf(known []string) func(key, value string) {
+	return func(key, value string) {
+		if value != "" && !slices.Contains(known, value) {
+			c.Failf(key, "%q is not valid; %s", value, suggest.Remedy(value, known))
+		}
+	}
+}
+
+func (c *Checker) validateEnvironments() {
+	if name := c.Registry.Account; name != "" {
+		c.accountName("registry.account", name)
+		if a := c.Accounts[name]; a != nil && a.Retired {
+			c.Failf("registry.account", "account %s is retired; name another", name)
+		}
+	}
+	for name, cl := range c.Clusters {
+		key := "clusters." + name
+		c.matchEach(key+".authors.users", cl.Authors.Users, principalName)
+		c.matchEach(key+".authors.groups", cl.Authors.Groups, principalName)
+		c.oneOf(policyEngines)(key+".policyEngine", cl.PolicyEngine)
+		c.oneOf(cnis)(key+".cni", cl.CNI)
+		c.each(key+".stages", cl.Stages, c.oneOf(stages))
+		c.match(key+".baseDomain", cl.BaseDomain, domainForm)
+		c.match(key+".gatewayNamespace", cl.GatewayNamespace, namespaceForm)
+		for _, own := range []string{"stages", "baseDomain", "cni", "gatewayNamespace"} {
+			if _, set := c.positions[key+"."+own]; set && !slices.Contains(cl.APIs, APIEnvironment) {
+				c.Failf(key+"."+own, "only environments use this; add environment to the cluster's apis, or remove the key")
+			}
+		}
+	}
+	for name, p := range c.Projects {
+		c.matchEach("projects."+name+".developers", p.Developers, principalName)
+		c.validateEnvelope("projects."+name+".envelope", p.Envelope)
+	}
+}
+
+func (c *Checker) validateEnvelope(key string, e Envelope) {
+	c.each(key+".allowedStages", e.AllowedStages, c.oneOf(stages))
+	c.each(key+".allowedTiers", e.AllowedTiers, c.oneOf(tiers))
+	c.each(key+".allowedLocations", e.AllowedLocations, func(key, location string) {
+		if location != "*" {
+			c.match(key, location, regionForm)
+		}
+	})
+	c.matchEach(key+".domains", e.Domains, domainForm)
+	c.match(key+".quotaCap.cpu", e.QuotaCap.CPU, cpuForm)
+	c.match(key+".quotaCap.memory", e.QuotaCap.Memory, memoryForm)
+	if n := e.QuotaCap.Pods; n != nil && *n < 0 {
+		c.Failf(key+".quotaCap.pods", "can't be negative; write 0 to allow none")
+	}
+	c.each(key+".resources.allowedEngines", e.Resources.AllowedEngines, c.oneOf(Names(catalog.Engines())))
+	c.oneOf(isolations)(key+".resources.isolationFloor", e.Resources.IsolationFloor)
+	if n := e.Resources.MaxPerEnvironment; n != nil && (*n < 0 || *n > mostResources) {
+		c.Failf(key+".resources.maxPerEnvironment", "give 0 to %d; more would not fit a role's policy", mostResources)
+	}
+}
+
+func (c *Config) setEnvironmentDefaults() {
+	unset := func(list *[]string, fallback ...string) {
+		if *list == nil {
+			*list = append([]string{}, fallback...)
+		}
+	}
+	for _, cl := range c.Clusters {
+		cl.PolicyEngine, cl.CNI = cmp.Or(cl.PolicyEngine, policyEngines[0]), cmp.Or(cl.CNI, cnis[0])
+		cl.GatewayNamespace = cmp.Or(cl.GatewayNamespace, "gateway")
+		unset(&cl.Stages, stages...)
+		unset(&cl.Authors.Users)
+		unset(&cl.Authors.Groups)
+	}
+	for _, p := range c.Projects {
+		e := &p.Envelope
+		unset(&p.Developers)
+		unset(&e.AllowedStages, stages...)
+		unset(&e.AllowedTiers, tiers[0])
+		unset(&e.AllowedLocations, "*")
+		// Spelled out, so that a new engine in the catalog widens no one's anchors unasked.
+		unset(&e.Resources.AllowedEngines, "dynamodb", "s3", "sns", "sqs")
+		e.QuotaCap = Quota{cmp.Or(e.QuotaCap.CPU, "8"), cmp.Or(e.QuotaCap.Memory, "16Gi"), cmp.Or(e.QuotaCap.Pods, new(40))}
+		e.Resources.MaxPerEnvironment = cmp.Or(e.Resources.MaxPerEnvironment, new(10))
+		e.Resources.IsolationFloor = cmp.Or(e.Resources.IsolationFloor, isolations[0])
+	}
+}

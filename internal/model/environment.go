@@ -1,0 +1,184 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"refplat.org/bootstrap/internal/boundary"
+	"refplat.org/bootstrap/internal/catalog"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Environments are what the Composition of an environment knows of the cluster.
+type Environments struct {
+	APIGroup         string                   `json:"apiGroup"`
+	BaseDomain       string                   `json:"baseDomain"`
+	CNI              string                   `json:"cni"`
+	PolicyEngine     string                   `json:"policyEngine"`
+	GatewayNamespace string                   `json:"gatewayNamespace"`
+	Registry         string                   `json:"registry"` // its host
+	RegistryRegion   string                   `json:"registryRegion"`
+	Teams            map[string]TeamConstants `json:"teams"`
+}
+
+// TeamConstants are what it knows of one team.
+type TeamConstants struct {
+	Developers   []string `json:"developers"`
+	DefaultQuota Quota    `json:"defaultQuota"`
+	KeyARN       string   `json:"keyArn"` // empty unless a regulated tier is allowed
+	LogBucket    string   `json:"logBucket"`
+	PullAccounts []string `json:"pullAccounts"` // empty for the whole organization
+}
+
+// Quota is an amount of compute, as Kubernetes writes quantities.
+type Quota struct {
+	CPU    string `json:"cpu"`
+	Memory string `json:"memory"`
+	Pods   string `json:"pods"`
+}
+
+// Envelope is a team's envelope as the admission rules read it. A map in CEL
+// holds one type, so all is text, and lists are joined with commas.
+type Envelope struct {
+	Quota
+	Stages         string `json:"stages"`
+	Tiers          string `json:"tiers"`
+	Locations      string `json:"locations"`
+	Domains        string `json:"domains"`
+	Engines        string `json:"engines"`
+	MaxResources   string `json:"maxResources"`
+	IsolationFloor string `json:"isolationFloor"`
+}
+
+// Team is the anchors of a team that may have regulated environments in an account.
+type Team struct {
+	Name, KeyAlias, LogBucket string
+	KeyPolicy, BucketPolicy   policy.Document
+	Tags                      Tags
+}
+
+// HasEnvironments reports whether a cluster offers the environment API.
+func (p *Platform) HasEnvironments(cluster string) bool {
+	c := p.Config.Clusters[cluster]
+	return !c.Retired && slices.Contains(c.APIs, config.APIEnvironment)
+}
+
+// Teams returns the projects that may have environments on a cluster.
+func (p *Platform) Teams(cluster string) []string {
+	if !p.HasEnvironments(cluster) {
+		return nil
+	}
+	return p.served(cluster)
+}
+
+// features returns nil for a cluster without environments.
+func (p *Platform) features(cluster string, facts Facts) *boundary.Environments {
+	if !p.HasEnvironments(cluster) {
+		return nil
+	}
+	env := &boundary.Environments{Registry: p.registryScope(p.Config.Clusters[cluster].Account, facts).Account}
+	for _, team := range p.served(cluster) {
+		envelope := p.Config.Projects[team].Envelope
+		env.Engines, env.TeamKeys = append(env.Engines, envelope.Resources.AllowedEngines...), env.TeamKeys || envelope.Regulated()
+	}
+	env.Engines = distinct(env.Engines)
+	return env
+}
+
+func (p *Platform) addTeams(a *Account) {
+	var teams []string
+	for _, cluster := range p.clusters[a.Name] {
+		teams = append(teams, p.Teams(cluster)...)
+	}
+	for _, name := range distinct(teams) {
+		envelope := p.Config.Projects[name].Envelope
+		if !envelope.Regulated() {
+			continue
+		}
+		team := Team{Name: name, KeyAlias: a.Scope.TeamKeyAlias(name), LogBucket: a.Scope.LogBucket(name, a.Region), Tags: a.ownerTags()}
+		// Every engine, so that a tightened envelope never locks a live store.
+		team.KeyPolicy = boundary.TeamKey(a.Scope, name, a.Region, config.Names(catalog.Engines()))
+		team.BucketPolicy = boundary.LogBucket(a.Scope, name, team.LogBucket)
+		team.Tags[names.ProjectTag] = name
+		a.Teams = append(a.Teams, team)
+	}
+}
+
+func (p *Platform) addEnvironments(v *Values, c *config.Cluster, facts Facts) {
+	scope, registry, region := p.Scope(c.Account, facts), p.registryScope(c.Account, facts), v.Constants.Region
+	env := &Environments{
+		APIGroup: v.APIGroup, BaseDomain: c.BaseDomain, CNI: c.CNI, PolicyEngine: c.PolicyEngine, GatewayNamespace: c.GatewayNamespace,
+		RegistryRegion: p.Config.Accounts[p.RegistryOf(c.Account)].Region, Teams: map[string]TeamConstants{},
+	}
+	// In lower case, so that a placeholder is still a host's name.
+	env.Registry = strings.ToLower(registry.Account) + ".dkr.ecr." + env.RegistryRegion + "." + dnsSuffix(env.RegistryRegion)
+	v.Constants.Environments = env
+	for i, project := range v.Projects {
+		entry := p.Config.Projects[project.Name]
+		e := entry.Envelope
+		limit := Quota{e.QuotaCap.CPU, e.QuotaCap.Memory, strconv.Itoa(*e.QuotaCap.Pods)}
+		v.Projects[i].RegistryARN = registry.RegistryARN(project.Name)
+		v.Projects[i].Envelope = &Envelope{
+			Quota: limit, Stages: strings.Join(e.AllowedStages, ","), Tiers: strings.Join(e.AllowedTiers, ","),
+			Locations: strings.Join(e.AllowedLocations, ","), Domains: strings.Join(e.Domains, ","), Engines: strings.Join(e.Resources.AllowedEngines, ","),
+			MaxResources: strconv.Itoa(*e.Resources.MaxPerEnvironment), IsolationFloor: e.Resources.IsolationFloor,
+		}
+		team := TeamConstants{
+			Developers: entry.Developers, PullAccounts: p.pullAccounts(c.Account, project.Name),
+			DefaultQuota: Quota{lesser("4", limit.CPU), lesser("8Gi", limit.Memory), lesser("20", limit.Pods)},
+		}
+		if e.Regulated() {
+			team.KeyARN, team.LogBucket = cmp.Or(facts.TeamKeys[project.Name], scope.Regional("kms", region, "key/"+Unknown)), scope.LogBucket(project.Name, region)
+		}
+		env.Teams[project.Name] = team
+	}
+}
+
+// lesser takes quantities that the config's check has passed.
+func lesser(usual, limit string) string {
+	if q := resource.MustParse(limit); q.Cmp(resource.MustParse(usual)) < 0 {
+		return limit
+	}
+	return usual
+}
+
+func (p *Platform) checkEnvironments(c *config.Checker) {
+	owners, bases := map[string]string{}, map[string]string{}
+	for _, name := range config.Names(c.Clusters) {
+		if !p.HasEnvironments(name) {
+			continue
+		}
+		bases[c.Clusters[name].BaseDomain] = name
+		if names.Under(c.Prefix, "pod") {
+			c.Failf("prefix", "services' roles start with Pod-, and IAM's names ignore case; choose another prefix")
+		}
+		for _, team := range p.Teams(name) {
+			if names.Under(c.Clusters[name].GatewayNamespace, team) {
+				c.Failf("clusters."+name+".gatewayNamespace", "the gateway reaches every environment, and its namespace would be project %s's; choose another", team)
+			}
+		}
+	}
+	within := func(domain, parent string) bool { return domain == parent || strings.HasSuffix(domain, "."+parent) }
+	for _, team := range config.Names(c.Projects) {
+		for i, domain := range c.Projects[team].Envelope.Domains {
+			key := config.Item("projects."+team+".envelope.domains", i)
+			for _, other := range config.Names(owners) {
+				if owners[other] != team && (within(domain, other) || within(other, domain)) {
+					c.Failf(key, "%s overlaps project %s's %s; give each team domains of its own", domain, owners[other], other)
+				}
+			}
+			for _, base := range config.Names(bases) {
+				if base != "" && (within(base, domain) || within(domain, base)) {
+					c.Failf(key, "%s overlaps %s, under which cluster %s names every team's environments; choose another", domain, base, bases[base])
+				}
+			}
+			owners[domain] = team
+		}
+	}
+}

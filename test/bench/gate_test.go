@@ -1,0 +1,44 @@
+//go:build bench && linux
+
+package bench
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"refplat.org/bootstrap/test/envelope"
+)
+
+// TestBenchGate measures validate beside a real API server that has the same
+// schema and rules.
+func TestBenchGate(t *testing.T) {
+	few := map[string]int{"full": 1000, "small": 20}[*sizeName]
+	r, dir := newRig(t), t.TempDir()
+	config := filepath.Join(dir, "platform.yaml")
+	// With no regulated tier, the cluster needs no anchor.
+	r.must(os.WriteFile(config, []byte(strings.Replace(envelope.Config, "[standard, pci]", "[standard]", 1)), 0o600))
+	r.must(r.Provision(t.Context(), config))
+	r.run(dir, r.binary, "apply", "--only", "clusters", "--auto-approve")
+
+	const services = "services: {web: {resources: {docs: {kind: objectstore, engine: s3, access: readwrite}, jobs: {kind: stream, engine: sqs}}}, worker: {}}"
+	for folder, count := range map[string]int{"few": few, "many": 10 * few} {
+		r.must(os.Mkdir(filepath.Join(dir, folder), 0o700))
+		for i := range count {
+			product := fmt.Sprint("p", i)
+			r.must(os.WriteFile(filepath.Join(dir, folder, product+".yaml"), []byte(envelope.Environment("alpha", product, "dev", services)), 0o600))
+		}
+	}
+	server := r.run(dir, filepath.Join(r.Tools, "bin", "kubectl"), "apply", "--dry-run=server", "-f", "few").wall.Seconds()
+	r.Cluster("main").Stop()
+	validate := func(folder string) float64 {
+		return median(func() cost { return r.run(dir, r.binary, "validate", folder) }).wall.Seconds()
+	}
+	small, large := validate("few"), validate("many")
+
+	fmt.Print("\n| Work | Baseline | Result | Target |\n|---|---|---|---|\n")
+	fmt.Printf("| `validate`, %d claims (%.2f s) | `kubectl apply --dry-run=server` (%.1f s) | %.0f× faster | 10× |\n", few, small, server, server/small)
+	fmt.Printf("| `validate`, %d claims (%.2f s) | itself at %d | %.1f× the time | 10×, linear |\n\n", 10*few, large, few, large/small)
+}
