@@ -26,8 +26,8 @@ func (a *app) accountCommand() *cobra.Command {
 		Short: "Close an account that the config no longer uses",
 		Long: `Close the account of an entry that is retired or was removed, once its id has
 been typed. Everything in it stops; AWS Support can reopen it for 90 days.`,
-		Example: `  bootstrap account close sandbox
-  bootstrap account close sandbox --confirm 012345678901`,
+		Example: `  bootstrap account close old-lab
+  bootstrap account close old-lab --confirm 012345678901`,
 		Args: takes("the entry's name"),
 		RunE: func(cmd *cobra.Command, args []string) error { return a.closeAccount(cmd.Context(), args[0], id) },
 	}

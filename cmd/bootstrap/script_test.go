@@ -30,7 +30,7 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata", RequireExplicitExec: true,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, "EXAMPLE="+example, "KUBECONFIG="+filepath.Join(env.WorkDir, "no-kubeconfig"),
+			env.Vars = append(env.Vars, "EXAMPLE="+example, "EXAMPLES="+filepath.Dir(example), "KUBECONFIG="+filepath.Join(env.WorkDir, "no-kubeconfig"),
 				"AWS_EC2_METADATA_DISABLED=true", "AWS_ENDPOINT_URL="+trap.URL, "HTTP_PROXY="+trap.URL, "HTTPS_PROXY="+trap.URL)
 			return nil
 		},

@@ -68,7 +68,8 @@ func (c *Cluster) Issuer(ctx context.Context) (issuer.Documents, error) {
 	if err := getJSON(ctx, c, issuer.DiscoveryPath, &d.Discovery); err != nil {
 		return d, err
 	}
-	return d, getJSON(ctx, c, issuer.KeysPath, &d.KeySet)
+	err := getJSON(ctx, c, issuer.KeysPath, &d.KeySet)
+	return d, err
 }
 
 func getJSON[T issuer.Discovery | issuer.KeySet](ctx context.Context, c *Cluster, path string, into *T) error {

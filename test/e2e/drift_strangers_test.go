@@ -21,7 +21,7 @@ import (
 // composedTrust returns the trust that the Compositions write for a service account.
 func composedTrust(t *testing.T, cluster map[string]any, namespace string) policy.Document {
 	t.Helper()
-	source, err := os.ReadFile("../../charts/platform/compositions/shared/workload.tmpl")
+	source, err := os.ReadFile("../../charts/platform/compositions/shared/trust.tmpl")
 	must(t, err)
 	parsed, err := template.New("").Funcs(template.FuncMap{"toJson": func(s string) string { return `"` + s + `"` }}).Parse(string(source))
 	must(t, err)
