@@ -5,13 +5,17 @@ SHELL := bash
 CONDA = tools=$$(tools/setup conda); export PATH="$$tools/bin:$$PATH"
 TOOLS = BOOTSTRAP_TOOLS=$$(tools/setup); export BOOTSTRAP_TOOLS
 STAGES := admission runtime providers projects apis
+LENGTH := -short
 
-.PHONY: build test quick lint unit e2e bench demo sandbox bin/sandbox clean
+.PHONY: build test test-all quick lint unit e2e bench demo sandbox bin/sandbox clean
 
 build: ## Build bin/bootstrap.
 	go build -o bin/ ./cmd/bootstrap
 
-test: lint unit e2e ## Run everything.
+test: lint unit e2e ## Run the linters and the tests, but for the few long ones.
+
+test-all: LENGTH :=
+test-all: test ## Run those too.
 
 quick: ## Run the unit tests, with nothing to install.
 	go test ./...
@@ -28,7 +32,7 @@ unit: ## Run the unit tests with the race detector.
 	go test -race ./...
 
 e2e: ## Run the real binary in the sandbox.
-	$(TOOLS); go test -tags e2e -count 1 -timeout 40m -parallel 4 ./test/...
+	$(TOOLS); go test -tags e2e $(LENGTH) -count 1 -timeout 60m -parallel 4 ./test/...
 
 bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-size=small only tries it out.
 	$(TOOLS); cd test/bench; go test -tags bench -count 1 -timeout 40m $(BENCHFLAGS)

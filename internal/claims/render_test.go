@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -34,7 +35,7 @@ func TestTheFootprintsKeysAndNames(t *testing.T) {
 	c = r.render(envelope.Environment("alpha", "shop", "dev", everyEngine))
 	got := map[string]string{}
 	for key, o := range c {
-		if tags, _ := c.at(key, "spec.forProvider.tags").(map[string]any); strings.Contains("Bucket Queue Topic Table", o.GetKind()) {
+		if tags, _ := c.at(key, "spec.forProvider.tags").(map[string]any); slices.Contains([]string{"Bucket", "Queue", "Topic", "Table"}, o.GetKind()) {
 			got[key] = c.cloudName(key)
 			equal(t, key+"'s tags", []string{"Product", "Service", "Stage", "Team", "project"}, config.Names(tags))
 			equal[any](t, key+"'s policies", []any{"Observe", "Create", "Update", "LateInitialize"}, c.at(key, "spec.managementPolicies"))

@@ -17,6 +17,7 @@ import (
 // At AWS's pace this takes over eight idle minutes. So its file sorts first, and
 // the run starts before the test queues for its turn.
 func TestOrgVendsFiftyAccountsUnderFaults(t *testing.T) {
+	long(t)
 	sb, err := sandbox.Start(t.Context(), t.TempDir())
 	must(t, err)
 	t.Cleanup(sb.Close)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestAnchorsEightAccountsFromAColdCache(t *testing.T) {
+	long(t)
 	w := newAnchorsWorld(t)
 	w.env = append(w.env, "XDG_CACHE_HOME="+t.TempDir())
 	accounts, clusters := "", ""

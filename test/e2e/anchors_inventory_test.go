@@ -67,9 +67,9 @@ func withAnchorPolicies(more ...string) []string {
 		"policy/deployer/deployer-acme-iam", "policy/deployer/deployer-acme-kms", "policy/deployer/deployer-acme-s3")
 }
 
-func (w *world) anchorRoleID(account, name string) string {
+func (w *world) anchorRoleID(name string) string {
 	w.t.Helper()
-	out, err := w.anchorsIAM(account).GetRole(w.t.Context(), &iam.GetRoleInput{RoleName: &name})
+	out, err := w.anchorsIAM(anchorsHome).GetRole(w.t.Context(), &iam.GetRoleInput{RoleName: &name})
 	must(w.t, err)
 	return *out.Role.RoleId
 }

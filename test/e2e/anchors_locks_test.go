@@ -53,6 +53,7 @@ func (h *anchorsHold) await(p *process) {
 }
 
 func TestAnchorsLocks(t *testing.T) {
+	long(t)
 	w := newAnchorsWorld(t)
 	const state = "accounts/" + anchorsHome + ".tfstate"
 	stopAt := func(action string, signal syscall.Signal) func(*world) {

@@ -25,6 +25,7 @@ import (
 // TestClusterInstall takes an empty cluster through all that can go wrong on
 // the way to a control plane, and then tampers with that.
 func TestClusterInstall(t *testing.T) {
+	long(t)
 	w := newWorld(t)
 	_, err := w.StartCluster(t.Context(), sandbox.ClusterOptions{Name: "main", Unpublished: true})
 	must(t, err)

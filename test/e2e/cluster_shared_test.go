@@ -12,6 +12,7 @@ import (
 
 // TestClusterShared builds on a Crossplane that someone else runs, on EKS.
 func TestClusterShared(t *testing.T) {
+	long(t)
 	const shared = "crossplane: {install: false}"
 	c := newClusterWorld(t, strings.Replace(clusterConfig, "issuer: "+clusterIssuer, "eks: main", 1))
 

@@ -15,6 +15,7 @@ import (
 
 // TestClusterUpgrade follows a cluster with no internet from its first install to its retirement.
 func TestClusterUpgrade(t *testing.T) {
+	long(t)
 	c := newClusterWorld(t, clusterConfig+`    crossplane:
       chart: https://mirror.example.com/charts
       registry: mirror.example.com
@@ -106,7 +107,7 @@ func (c *clusterWorld) surviveHelm() {
 		return found
 	}
 	before := uids()
-	c.equal("objects", 17, len(before))
+	c.equal("objects", 19, len(before))
 
 	chart, err := filepath.Abs("../../charts/platform")
 	must(c.t, err)

@@ -140,6 +140,7 @@ func TestReadRolesAllowEveryCommandThatReads(t *testing.T) {
 }
 
 func TestApplyRoleAllowsAWholeApply(t *testing.T) {
+	long(t)
 	w := newWorld(t)
 	config := operatorsConfig + "  next: {email: next@example.com, ou: Workloads, tags: {team: ops}}\n"
 	f := w.openFleet(operatorsConfig)

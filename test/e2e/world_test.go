@@ -86,6 +86,14 @@ func (w *world) in(t *testing.T) *world {
 	return &sub
 }
 
+// long marks a test that takes minutes, and that only `make test-all` runs.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("a long test")
+	}
+}
+
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
