@@ -28,15 +28,15 @@ lint: ## Run the linters.
 	$(CONDA); actionlint examples/github/workflows/*.yml
 	$(CONDA); helm lint --quiet --strict charts/drift --set image=bootstrap,kubeconfig.context=k3s --set-file config=examples/platform.yaml
 
-unit: ## Run the unit tests with the race detector.
-	go test -race ./...
+unit: ## Run the unit tests with the race detector. lint has run vet.
+	go test -race -vet=off ./...
 
 e2e: ## Run the real binary in the sandbox.
-	$(TOOLS); go test -tags e2e $(LENGTH) -count 1 -timeout 60m -parallel 4 ./test/...
+	$(TOOLS); go test -vet=off -tags e2e $(LENGTH) -count 1 -timeout 60m -parallel 4 ./test/...
 
 bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-size=small only tries it out.
-	$(TOOLS); cd test/bench; go test -tags bench -count 1 -timeout 40m $(BENCHFLAGS)
-	$(TOOLS); go test -tags bench -count 1 -timeout 40m -p 1 -run '^TestBench' -v ./internal/... | \
+	$(TOOLS); cd test/bench; go test -vet=off -tags bench -count 1 -timeout 40m $(BENCHFLAGS)
+	$(TOOLS); go test -vet=off -tags bench -count 1 -timeout 40m -p 1 -run '^TestBench' -v ./internal/... | \
 		grep -Ev '^(\?|=== |--- PASS|PASS$$|ok |testing: warning: no tests)' || [[ $${PIPESTATUS[0]} == 0 ]]
 
 demo: build bin/sandbox ## Show the main job in a sandbox, and clean up.
