@@ -11,7 +11,7 @@ import (
 )
 
 // Limits on a file, so that a broken or hostile one can't exhaust a pipeline.
-// A file of 2,000 accounts and clusters has 0.4 MiB and 40,000 values.
+// They lie far above a file of 2,000 accounts and clusters.
 const (
 	maxBytes  = 16 << 20
 	maxDepth  = 32
