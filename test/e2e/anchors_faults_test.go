@@ -44,14 +44,14 @@ func TestAnchorsFailedWrites(t *testing.T) {
 			anchorsEqual(w.t, "IAM, against the clean run's", clean, w.anchorsInventory(anchorsHome))
 		}},
 		{"updating", func(w *world) {
-			id := w.anchorRoleID("deployer-acme-gitea")
+			id := w.giteaDeployerID()
 			w.configure(anchorsConfig + "crossplane: {namespace: control-plane}\n")
 			w.failEachAnchorsWrite([]string{"PutObject lock", "DeleteObject lock", "PutObject"}, "CreatePolicyVersion", "UpdateAssumeRolePolicy")
 			for name, settings := range clean {
 				clean[name] = strings.ReplaceAll(settings, "crossplane-system", "control-plane")
 			}
 			anchorsEqual(w.t, "IAM", clean, w.anchorsInventory(anchorsHome))
-			anchorsEqual(w.t, "the role's id", id, w.anchorRoleID("deployer-acme-gitea"))
+			anchorsEqual(w.t, "the role's id", id, w.giteaDeployerID())
 		}},
 		{"removing", func(w *world) {
 			w.configure(strings.NewReplacer("profile: home", "profile: home, retired: true", "account: home", "account: home, retired: true").Replace(anchorsConfig))

@@ -67,7 +67,8 @@ func withAnchorPolicies(more ...string) []string {
 		"policy/deployer/deployer-acme-iam", "policy/deployer/deployer-acme-kms", "policy/deployer/deployer-acme-s3")
 }
 
-func (w *world) anchorRoleID(name string) string {
+func (w *world) giteaDeployerID() string {
+	name := "deployer-acme-gitea"
 	w.t.Helper()
 	out, err := w.anchorsIAM(anchorsHome).GetRole(w.t.Context(), &iam.GetRoleInput{RoleName: &name})
 	must(w.t, err)

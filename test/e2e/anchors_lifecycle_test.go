@@ -152,7 +152,7 @@ func (l *anchorsLife) rebuildState() {
 }
 
 func (l *anchorsLife) updateWithOpenTofu() {
-	id := l.anchorRoleID("deployer-acme-gitea")
+	id := l.giteaDeployerID()
 	l.Web.PublishIssuer("https://oidc.example.com/next")
 	l.edit("projects: [gitea]", "projects: [gitea], additionalIssuers: [https://oidc.example.com/next]")
 	l.write("tofu.yaml", l.config+"terraform: {binary: tofu}\n")
@@ -160,7 +160,7 @@ func (l *anchorsLife) updateWithOpenTofu() {
 	if role := l.anchorsInventory(anchorsHome)["role/deployer/deployer-acme-gitea"]; !strings.Contains(role, "oidc.example.com/next:sub") {
 		l.t.Errorf("the role does not trust the new issuer: %s", role)
 	}
-	anchorsEqual(l.t, "the role's id", id, l.anchorRoleID("deployer-acme-gitea"))
+	anchorsEqual(l.t, "the role's id", id, l.giteaDeployerID())
 	l.anchorsSettled()
 }
 
