@@ -46,9 +46,11 @@ type AWS struct {
 	eksIssuers  map[eksCluster]string
 	calls       []Call
 	interceptor func(Call) *Fault
+	watcher     func(Exchange)
 	pageSize    int
 
 	publicAccess map[string]accountBlock // By account; under mu.
+	associations map[string]association  // By ARN; under mu.
 
 	furnishing sync.Mutex // Held while moto is called, which mu never is.
 	furnished  map[string]bool
@@ -66,6 +68,7 @@ func startAWS(ctx context.Context, tools, dir string, web *Web) (*AWS, error) {
 		profiles:     map[string]string{},
 		eksIssuers:   map[eksCluster]string{},
 		publicAccess: map[string]accountBlock{},
+		associations: map[string]association{},
 		furnished:    map[string]bool{},
 	}
 	a.client = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 256, Proxy: a.proxyAccountHosts}}
@@ -98,6 +101,16 @@ func (a *AWS) credentialsFile() string { return filepath.Join(a.dir, "aws-creden
 // user/test of any account. Profiles are user/admin, so Calls tells the two apart.
 func (a *AWS) Config(account string) aws.Config {
 	return a.config(a.user(account, "test").Credentials, Region)
+}
+
+// RoleConfig returns SDK settings for a session of a role that exists. It skips
+// the trust policy, and so stands in for the token that a pod would bring.
+func (a *AWS) RoleConfig(ctx context.Context, roleARN string) (aws.Config, error) {
+	r, err := a.findRole(ctx, roleARN)
+	if err != nil {
+		return aws.Config{}, err
+	}
+	return a.config(a.newSession(r, "test").Credentials, Region), nil
 }
 
 func (a *AWS) config(c aws.Credentials, region string) aws.Config {

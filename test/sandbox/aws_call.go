@@ -76,6 +76,9 @@ func parseRequest(r *http.Request, body []byte) request {
 	return req
 }
 
+// tagActions names the calls to a REST service's /tags/ARN.
+var tagActions = map[string]string{"GET": "ListTagsForResource", "POST": "TagResource", "DELETE": "UntagResource"}
+
 var (
 	s3Verbs = map[string]string{"GET": "Get", "HEAD": "Head", "PUT": "Put", "POST": "Post", "DELETE": "Delete"}
 

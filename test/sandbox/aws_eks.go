@@ -21,7 +21,7 @@ func eksAction(r *http.Request) (action, resource string) {
 	if ok && r.Method == http.MethodGet && !strings.Contains(name, "/") {
 		return "DescribeCluster", name
 	}
-	return r.Method + " " + r.URL.Path, ""
+	return podIdentityAction(r)
 }
 
 func (a *AWS) describeCluster(req request) reply {

@@ -35,11 +35,11 @@ func (a *AWS) serveHTTP(w http.ResponseWriter, r *http.Request) {
 		fault = intercept(req.Call)
 	}
 	if fault != nil && !fault.LoseReply {
-		req.refuse(*fault).write(w)
+		a.show(req, req.refuse(*fault)).write(w)
 		return
 	}
 	// As at AWS, a call that has arrived takes effect even if its caller has died.
-	answer := a.answer(context.WithoutCancel(r.Context()), req)
+	answer := a.show(req, a.answer(context.WithoutCancel(r.Context()), req))
 	if fault != nil {
 		panic(http.ErrAbortHandler) // net/http's way to drop a connection.
 	}
@@ -74,6 +74,8 @@ func (a *AWS) answer(ctx context.Context, req request) reply {
 		return a.assumeRole(ctx, req)
 	case req.Service == "eks" && req.Action == "DescribeCluster":
 		return a.describeCluster(req)
+	case req.Service == "eks" && req.Resource != "":
+		return a.podIdentity(req)
 	case req.Service == "organizations":
 		return a.organizations(ctx, req)
 	case req.Service == "s3control" && strings.HasSuffix(req.Action, "PublicAccessBlock"):

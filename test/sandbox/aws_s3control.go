@@ -45,6 +45,9 @@ func s3ControlAction(r *http.Request) string {
 	if r.URL.Path == s3ControlPrefix+"configuration/publicAccessBlock" {
 		return s3Verbs[r.Method] + "PublicAccessBlock"
 	}
+	if strings.HasPrefix(r.URL.Path, s3ControlPrefix+"tags/") && tagActions[r.Method] != "" {
+		return tagActions[r.Method]
+	}
 	return r.Method + " " + r.URL.Path
 }
 

@@ -1,13 +1,15 @@
-"""Bucket ownership and tags at creation, which moto ignores."""
+"""Bucket ownership, tags at creation, lifecycle rules and Object Lock, where moto differs from S3."""
 
 import xmltodict
-from moto.s3.models import s3_backends
+from moto.s3.exceptions import InvalidBucketState
+from moto.s3.models import S3Backend, s3_backends
 
 ACCESS_DENIED = (
     403,
     [("Content-Type", "application/xml")],
     b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>",
 )
+MINIMUM_SIZE = "X-Amz-Transition-Default-Minimum-Object-Size"
 
 
 def backend_holding(bucket):
@@ -37,13 +39,42 @@ def split_tags(body):
     return (xmltodict.unparse(document).encode() if config else b""), tags
 
 
+def keep_lifecycle(bucket, headers, body, answer):
+    """Returns lifecycle rules as they were put: Terraform waits until it reads back the same."""
+    if answer[0] != 200:
+        return answer
+    held = backend_holding(bucket).get_bucket(bucket)
+    if headers["X-Sandbox-Action"].startswith("Put"):
+        held.lifecycle_as_put = (headers.get(MINIMUM_SIZE, "all_storage_classes_128K"), body)
+        return 200, [(MINIMUM_SIZE, held.lifecycle_as_put[0])], b""
+    size, rules = held.lifecycle_as_put
+    return 200, [("Content-Type", "application/xml"), (MINIMUM_SIZE, size)], rules
+
+
 def call(moto, method, target, headers, body):
     bucket = target.partition("?")[0].split("/")[1]
-    if headers["X-Sandbox-Action"] != "CreateBucket":
-        return ACCESS_DENIED if is_refused(bucket, headers) else moto(method, target, headers, body)
+    action = headers["X-Sandbox-Action"]
+    if action != "CreateBucket":
+        answer = ACCESS_DENIED if is_refused(bucket, headers) else moto(method, target, headers, body)
+        if action in ("PutBucketLifecycleConfiguration", "GetBucketLifecycleConfiguration"):
+            return keep_lifecycle(bucket, headers, body, answer)
+        return answer
 
     body, tags = split_tags(body)
     answer = moto(method, target, headers, body)
     if tags and answer[0] == 200:
         backend_holding(bucket).put_bucket_tagging(bucket, tags)
     return answer
+
+
+def put_object_lock_configuration(self, bucket_name, lock_enabled, mode=None, days=None, years=None):
+    """Takes a bucket that holds objects, as S3 does; moto takes only an empty one."""
+    bucket = self.get_bucket(bucket_name)
+    if not bucket.is_versioned:
+        raise InvalidBucketState("Versioning must be 'Enabled' on the bucket to apply a Object Lock configuration")
+    bucket.object_lock_enabled = bucket.object_lock_enabled or lock_enabled
+    bucket.default_lock_mode, bucket.default_lock_days, bucket.default_lock_years = mode, days, years
+
+
+def install():
+    S3Backend.put_object_lock_configuration = put_object_lock_configuration

@@ -10,8 +10,10 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from moto.core import responses
+from moto.iam.access_control import PermissionResult
 from moto.kms import responses as kms_responses
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
+from moto.s3.models import FakeBucket
 from werkzeug.test import EnvironBuilder, run_wsgi_app
 
 import iam_details
@@ -75,8 +77,11 @@ def main():
     responses.method_names_from_class = functools.cache(responses.method_names_from_class)
     # moto applies any Deny in a key policy to everyone, whatever its conditions.
     kms_responses.validate_policy = lambda key, action: None
+    # And likewise any in a bucket policy.
+    FakeBucket.get_permission = lambda bucket, action, resource: PermissionResult.NEUTRAL
     iam_details.install()
     iam_mends.install()
+    s3_mends.install()
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler, bind_and_activate=False)
     server.socket = socket.socket(fileno=3)
