@@ -1,0 +1,164 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/test/sandbox"
+	"refplat.org/bootstrap/test/sufficiency"
+)
+
+// Each cluster has an account of its own, so that neither lends the other an allow.
+const (
+	sufficiencyOnEKS  = "222222222222"
+	sufficiencyOffEKS = "333333333333"
+	sufficiencyConfig = `version: 1
+prefix: acme
+region: us-east-1
+organization: {}
+registry: {account: images}
+accounts:
+  images: {id: "444444444444", guardrails: true}
+  cloud: {id: "` + sufficiencyOnEKS + `", guardrails: true}
+  home: {id: "` + sufficiencyOffEKS + `", guardrails: true}
+clusters:
+  eks: {account: cloud, eks: main, projects: [shop], apis: [backupstore, environment], stages: [prod]}
+  k3s: {account: home, issuer: https://oidc.example.com/k3s, projects: [shop], apis: [backupstore, environment], stages: [dev]}
+projects:
+  shop:
+    envelope: {allowedTiers: [standard, pci]}
+`
+	sufficiencyWriters = `project: shop, retentionDays: 30, writers: {
+  dump: {prefix: dumps/, access: write-only, serviceAccount: {namespace: shop, name: dump}},
+  restore: {prefix: dumps/, access: read-write, serviceAccount: {namespace: shop, name: restore}}}`
+	sufficiencyEngines = `services: {web: {resources: {
+  docs: {kind: objectstore, engine: s3, access: readwrite, params: {noncurrentDays: "30"}},
+  jobs: {kind: stream, engine: sqs, class: fifo, access: readwrite},
+  events: {kind: stream, engine: sns, access: readwrite},
+  carts: {kind: keyvalue, engine: dynamodb, params: {rangeKey: item, ttlAttribute: expires}}}}}`
+)
+
+var sufficiencyClaims = []sufficiency.Claim{
+	sufficiencyClaim("k3s", "v1beta1", "BackupStore", "plain", sufficiencyWriters),
+	sufficiencyClaim("eks", "v1beta1", "BackupStore", "locked", "lockDays: 7, "+sufficiencyWriters),
+	sufficiencyClaim("k3s", "v1beta1", "XEnvironment", "shop-blog-dev", "team: shop, product: blog, stage: dev, tier: standard, "+sufficiencyEngines),
+	sufficiencyClaim("eks", "v1beta1", "XEnvironment", "shop-till-prod", "team: shop, product: till, stage: prod, tier: pci, residency: {allowedLocations: [us-east-1]}, "+sufficiencyEngines),
+}
+
+func sufficiencyClaim(cluster, version, kind, name, spec string) sufficiency.Claim {
+	return sufficiency.Claim{
+		Cluster:  cluster,
+		Manifest: fmt.Sprintf("apiVersion: platform.refplat.org/%s\nkind: %s\nmetadata: {name: %s}\nspec: {%s}\n", version, kind, name, spec),
+	}
+}
+
+// newStack anchors the accounts of sufficiencyConfig, and follows every call to them.
+func newStack(w *world, claims []sufficiency.Claim) (*sufficiency.Stack, *sufficiency.Ledger) {
+	t := w.t
+	cfg, err := config.Parse("platform.yaml", []byte(sufficiencyConfig), model.Check)
+	must(t, err)
+	platform := model.New(cfg)
+	ledger := sufficiency.Follow(w.AWS, platform)
+	stack, err := sufficiency.NewStack(t.Context(), w.AWS, platform, w.dir, claims)
+	must(t, err)
+	return stack, ledger
+}
+
+func TestSufficiency(t *testing.T) {
+	w := newWorld(t)
+	stack, ledger := newStack(w, sufficiencyClaims)
+	w.AWS.Intercept(func(c sandbox.Call) *sandbox.Fault {
+		if dispensable(c) {
+			return &sandbox.Fault{Code: "AccessDeniedException"}
+		}
+		return nil
+	})
+
+	var verdicts []sufficiency.Verdict
+	step := func(name string, write func() ([]string, error), flags ...string) {
+		want, err := write()
+		must(t, err)
+		if name == "create" {
+			w.start("terraform", "init", "-input=false").wait(0)
+		}
+		// Most of the time goes to the provider's waits for AWS to settle, so all wait at once.
+		p := w.start("terraform", append([]string{"apply", "-auto-approve", "-input=false", "-json", "-parallelism=100"}, flags...)...)
+		defer func() { // Also when Terraform fails, which a call may explain.
+			taken := ledger.Take()
+			allAllowed(t, taken)
+			t.Logf("%s: %d resources, %d calls", name, len(want), len(taken))
+			verdicts = append(verdicts, taken...)
+		}()
+		changed := changedAddresses(p.wait(0))
+		for _, address := range want {
+			if !changed[address] {
+				t.Errorf("%s left %s alone", name, address)
+			}
+		}
+	}
+	step("create", stack.Create)
+	t.Run("drill off EKS", func(t *testing.T) { backupDrill(w.in(t), ledger, sufficiencyOffEKS, "plain") })
+	t.Run("drill on EKS", func(t *testing.T) { backupDrill(w.in(t), ledger, sufficiencyOnEKS, "locked") })
+	step("update", stack.Update)
+	step("delete", stack.Delete, "-refresh=false")
+
+	var actions []string
+	for _, v := range verdicts {
+		for _, c := range v.Checks {
+			actions = append(actions, c.Request.Action)
+		}
+	}
+	t.Logf("%d calls made %d requests for %d actions", len(verdicts), len(actions), len(slices.Compact(slices.Sorted(slices.Values(actions)))))
+	if !slices.ContainsFunc(verdicts, func(v sufficiency.Verdict) bool { return dispensable(v.Call) && len(v.Denied()) > 0 }) {
+		t.Error("no dispensable call was made and denied; drop the exception")
+	}
+	unused, err := ledger.Unused()
+	must(t, err)
+	t.Logf("allowed, and used by nothing: %s", strings.Join(unused, " "))
+}
+
+// dispensable is the one call that a deployer may not make. Reading an encrypted
+// table, the provider looks up AWS's own key, to leave it out of the state. The
+// sandbox refuses the call, which shows that the provider does without.
+func dispensable(c sandbox.Call) bool { return c.String() == "kms:DescribeKey alias/aws/dynamodb" }
+
+// allAllowed fails the test for each call that is unmapped or denied, once however often it was made.
+func allAllowed(t *testing.T, verdicts []sufficiency.Verdict) {
+	t.Helper()
+	var problems []string
+	for _, v := range verdicts {
+		if v.Err != nil {
+			problems = append(problems, fmt.Sprintf("%s: %v", v.Call, v.Err))
+		} else if denied := v.Denied(); len(denied) > 0 && !dispensable(v.Call) {
+			problems = append(problems, fmt.Sprintf("%s: %v", v.Call, denied))
+		}
+	}
+	slices.Sort(problems)
+	for _, problem := range slices.Compact(problems) {
+		t.Error(problem)
+	}
+}
+
+// changedAddresses reads the output of terraform apply -json.
+func changedAddresses(p *process) map[string]bool {
+	p.t.Helper()
+	changed := map[string]bool{}
+	for line := range strings.Lines(p.stdout.String()) {
+		var event struct {
+			Type string
+			Hook struct{ Resource struct{ Addr string } }
+		}
+		must(p.t, json.Unmarshal([]byte(line), &event))
+		if event.Type == "apply_complete" {
+			changed[event.Hook.Resource.Addr] = true
+		}
+	}
+	return changed
+}
