@@ -77,6 +77,14 @@ func (a *app) addSelectionFlags(cmd *cobra.Command) {
 	cmd.Flags().Var((*list)(&a.options.Selection.Only), "only", "do only these `PARTS`: "+strings.Join(run.Parts, ", "))
 	a.addAccountFlag(cmd)
 	a.addClusterFlag(cmd)
+	a.addShardFlag(cmd)
+}
+
+func (a *app) addParallelFlag(cmd *cobra.Command) {
+	cmd.Flags().IntVar(&a.options.Parallel, "parallel", 0, "work on `N` targets at once (default 16 reading, 4 writing)")
+}
+
+func (a *app) addShardFlag(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&a.options.Selection.Shard, "shard", "", "pick share `I/N` of the accounts, with their clusters")
 }
 
@@ -85,8 +93,8 @@ func (a *app) addReadingFlags(cmd *cobra.Command) {
 	a.addSelectionFlags(cmd)
 	a.addOutputFlag(cmd)
 	a.addTimeoutFlag(cmd)
+	a.addParallelFlag(cmd)
 	flags := cmd.Flags()
-	flags.IntVar(&a.options.Parallel, "parallel", 0, "work on `N` targets at once (default 16 reading, 4 writing)")
 	flags.BoolVar(&a.options.SkipIssuerCheck, "skip-issuer-check", false, "don't fetch issuers' published documents")
 	flags.Var(&a.failOn, "fail-on", "exit with 2 if a finding this severe remains")
 }

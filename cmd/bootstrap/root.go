@@ -30,8 +30,9 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		a.initCommand(), a.validateCommand(), a.renderCommand(), a.planCommand(), a.applyCommand(), a.driftCommand(), a.accountCommand(),
-		a.exportCommand(), a.issuerCommand(), a.unlockCommand(),
+		a.initCommand(), a.validateCommand(), a.renderCommand(), a.planCommand(), a.applyCommand(), a.driftCommand(),
+		a.verifyCommand(),
+		a.accountCommand(), a.exportCommand(), a.issuerCommand(), a.unlockCommand(),
 	)
 	return root
 }

@@ -15,7 +15,7 @@ type Duties struct {
 	AccessRoles []string // the ARNs that a writer here goes on to
 }
 
-// Read returns all that plan and drift call, which reads no data and no state.
+// Read returns all that the commands that only read call, which reads no data and no state.
 func Read(s names.Scope, d Duties) policy.Document {
 	statements := []statement{{
 		Sid: "ReadAnchors", Effect: allow, Resource: everything,
@@ -24,6 +24,12 @@ func Read(s names.Scope, d Duties) policy.Document {
 			"iam:ListOpenIDConnectProviders", "iam:GetOpenIDConnectProvider", "eks:DescribeCluster", "s3:GetAccountPublicAccessBlock",
 		},
 	}}
+	statements = append(statements, statement{
+		Sid: "ReadStoresPolicies", Effect: allow, Action: values{"s3:GetBucketPolicy", "sqs:GetQueueUrl", "sqs:GetQueueAttributes", "sns:GetTopicAttributes", "dynamodb:GetResourcePolicy"},
+		Resource: values{s.S3(s.Stem("*")), s.Regional("sqs", "*", s.Stem("*")), s.Regional("sns", "*", s.Stem("*")), s.Regional("dynamodb", "*", "table/"+s.Stem("*"))},
+	}, statement{
+		Sid: "ReadKeysPolicies", Effect: allow, Action: values{"kms:ListAliases", "kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListResourceTags"}, Resource: everything,
+	})
 	if d.StateBucket != "" {
 		statements = append(statements, statement{
 			Sid: "ReadTheStateBucket", Effect: allow, Resource: values{s.S3(d.StateBucket)},
@@ -43,7 +49,7 @@ func Read(s names.Scope, d Duties) policy.Document {
 		statements = append(statements, statement{
 			Sid: "ReadTheOrganization", Effect: allow, Resource: everything,
 			Action: organizations("DescribeOrganization", "ListRoots", "ListAccounts", "ListAccountsForParent", "ListOrganizationalUnitsForParent",
-				"ListTagsForResource", "ListPolicies", "DescribePolicy", "ListTargetsForPolicy"),
+				"ListTagsForResource", "ListPolicies", "DescribePolicy", "ListTargetsForPolicy", "ListParents", "ListPoliciesForTarget"),
 		})
 	}
 	if len(d.ReadRoles) > 0 {
@@ -81,7 +87,7 @@ func Write(s names.Scope, d Duties) policy.Document {
 	if d.Management {
 		statements = append(statements, statement{
 			Sid: "VendAccounts", Effect: allow, Resource: everything,
-			Action: organizations("CreateAccount", "DescribeCreateAccountStatus", "ListCreateAccountStatus", "ListParents", "MoveAccount", "TagResource",
+			Action: organizations("CreateAccount", "DescribeCreateAccountStatus", "ListCreateAccountStatus", "MoveAccount", "TagResource",
 				"CreateOrganizationalUnit", "EnablePolicyType", "CreatePolicy", "UpdatePolicy", "AttachPolicy", "DetachPolicy"),
 		}, statement{
 			// CreateAccount asks for this itself, so no recorded call shows it.

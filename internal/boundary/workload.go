@@ -49,8 +49,10 @@ func Workload(s names.Scope, clusters []Cluster) policy.Document {
 func onlyFromApps(s names.Scope, clusters []Cluster, data values) []statement {
 	var providers values
 	var notCrossplane []statement
+	var podNamespaces values
 	for _, c := range clusters {
 		if c.EKS != "" {
+			podNamespaces = append(podNamespaces, c.Namespace)
 			continue
 		}
 		for _, issuer := range c.Issuers {
@@ -68,6 +70,11 @@ func onlyFromApps(s names.Scope, clusters []Cluster, data values) []statement {
 	}
 	if eks := eksClusters(clusters); len(eks) > 0 {
 		foreign["aws:PrincipalTag/eks-cluster-arn"] = eks
+		// IAM can't keep a deployer from binding a role to Crossplane's own pods.
+		notCrossplane = append(notCrossplane, statement{
+			Sid: "NeverCrossplanesPods", Effect: deny, Action: data, Resource: everything,
+			Condition: is("aws:PrincipalTag/kubernetes-namespace", slices.Compact(slices.Sorted(slices.Values(podNamespaces)))...),
+		})
 	}
 	ours := statement{Sid: "OnlyFromOurClusters", Effect: deny, Action: data, Resource: everything}
 	if len(foreign) > 0 {

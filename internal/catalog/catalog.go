@@ -14,6 +14,7 @@ import (
 // An engine's name is its AWS service's.
 type Engine struct {
 	Name               string `yaml:"-"`
+	Kind               string
 	ARN                string
 	Managed            []string
 	Build, Read, Write []string

@@ -129,6 +129,11 @@ func (p *Platform) readFile(path string) (*file, error) {
 	if bytes.Contains(data, []byte("+argocd:skip-file-rendering")) {
 		return refuse("Argo CD would skip this file, and prune its claim; remove the +argocd marker")
 	}
+	return parseFile(path, data)
+}
+
+func parseFile(path string, data []byte) (*file, error) {
+	f := &file{path: path}
 	documents, err := config.ParseDocuments(path, data)
 	if problems, ok := errors.AsType[config.Problems](err); ok {
 		for _, problem := range problems {

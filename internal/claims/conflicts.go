@@ -2,6 +2,7 @@ package claims
 
 import (
 	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -32,7 +33,7 @@ type params struct{ NoncurrentDays, TTLAttribute, MessageRetentionSeconds, HashK
 
 func (c *claim) spec() spec {
 	var whole struct{ Spec spec }
-	_ = decode(c.Object, &whole) // Only valid claims get here, and they fit.
+	_ = recast.Into(c.Object, &whole) // Only valid claims get here, and they fit.
 	return whole.Spec
 }
 

@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kyaml "k8s.io/apimachinery/pkg/util/yaml"
 	"sigs.k8s.io/yaml"
+
+	"refplat.org/bootstrap/internal/recast"
 )
 
 // function runs a Composition's template as function-go-templating does. That
@@ -38,7 +40,7 @@ func newFunction(composition *unstructured.Unstructured) (*function, error) {
 			}
 		}
 	}
-	if err := decode(composition.Object, &parsed); err != nil {
+	if err := recast.Into(composition.Object, &parsed); err != nil {
 		return nil, err
 	}
 	input := parsed.Spec.Pipeline[0].Input
@@ -70,7 +72,7 @@ func newFunction(composition *unstructured.Unstructured) (*function, error) {
 func conditionOf(conditionType string, object map[string]any) (condition, error) {
 	var status struct{ Conditions []condition }
 	fields, _ := object["status"].(map[string]any)
-	err := decode(fields, &status)
+	err := recast.Into(fields, &status)
 	for _, c := range status.Conditions {
 		if c.Type == conditionType {
 			return c, nil
@@ -88,7 +90,7 @@ const (
 func (f *function) run(composite, constants *unstructured.Unstructured, observed map[string]*unstructured.Unstructured) (map[string]*unstructured.Unstructured, error) {
 	r := &request{constants: constants.Object, observed: observed}
 	// The real function gets every number as a float.
-	if err := decode(composite.Object, &r.composite); err != nil {
+	if err := recast.Into(composite.Object, &r.composite); err != nil {
 		return nil, err
 	}
 	var text strings.Builder

@@ -107,7 +107,11 @@ func (p *Platform) admit(c, before *claim) error {
 		if err != nil {
 			return err
 		}
-		a.rules.check(c, before)
+		rules, err := a.rules()
+		if err != nil {
+			return err
+		}
+		rules.check(c, before)
 	}
 	return nil
 }

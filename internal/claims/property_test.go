@@ -72,14 +72,14 @@ func TestNoStringAddsAFieldAnObjectOrAStatement(t *testing.T) {
 	compose := func(t fataler, kind, text string) composed {
 		quoted, err := json.Marshal(text)
 		must(t, err)
-		c := &claim{clusters: []string{"main"}}
+		c := &claim{file: &file{}}
 		must(t, json.Unmarshal([]byte(strings.ReplaceAll(manifests[kind], "TEXT", string(quoted))), &c.Object))
 		c.SetKind(kind)
 		c.SetAPIVersion("platform.refplat.org/v1beta1")
-		objects, err := r.compose(c)
+		objects, err := r.compose(c, "main", "UNKNOWN")
 		must(t, err)
 		all := composed{}
-		for i, o := range objects {
+		for i, o := range objects.sorted() {
 			all[fmt.Sprint(i)] = o
 		}
 		return all

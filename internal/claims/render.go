@@ -17,6 +17,73 @@ import (
 // Render returns what the claims compose once all of it is ready. If a cluster
 // would refuse one of them, it returns a report that says why instead.
 func (p *Platform) Render(ctx context.Context, paths []string) ([]*unstructured.Unstructured, *report.Report, error) {
+	admitted, refused, err := p.admitted(ctx, paths)
+	if refused != nil || err != nil {
+		return nil, refused, err
+	}
+	var objects []*unstructured.Unstructured
+	for _, c := range admitted {
+		if len(c.clusters) > 1 {
+			return nil, nil, fmt.Errorf("%s would go to %s; pick one with --cluster", c.id(), strings.Join(c.clusters, " and "))
+		}
+		composed, err := p.compose(c, c.clusters[0], model.Unknown)
+		if err != nil {
+			return nil, nil, err
+		}
+		objects = append(objects, composed.sorted()...)
+	}
+	return objects, nil, nil
+}
+
+// Composed is a claim, with its defaults, and what it composes on one cluster.
+type Composed struct {
+	Cluster string
+	Claim   *unstructured.Unstructured
+	Objects map[string]*unstructured.Unstructured // by key
+}
+
+func (c Composed) sorted() (objects []*unstructured.Unstructured) {
+	for _, key := range config.Names(c.Objects) {
+		objects = append(objects, c.Objects[key])
+	}
+	slices.SortStableFunc(objects, func(a, b *unstructured.Unstructured) int { return strings.Compare(a.GetNamespace(), b.GetNamespace()) })
+	return objects
+}
+
+// Compose is Render for each claim on each of its clusters, with a placeholder
+// of its own for each key.
+func (p *Platform) Compose(ctx context.Context, paths []string) (all []Composed, refused *report.Report, err error) {
+	admitted, refused, err := p.admitted(ctx, paths)
+	for _, c := range admitted {
+		for _, cluster := range c.clusters {
+			composed, err := p.compose(c, cluster, model.Unknown+"-"+c.GetName())
+			if err != nil {
+				return nil, nil, err
+			}
+			all = append(all, composed)
+		}
+	}
+	return all, refused, err
+}
+
+// ComposeSample composes a claim that the tool made up, and so asks no envelope.
+func (p *Platform) ComposeSample(ctx context.Context, cluster string, text []byte) (Composed, error) {
+	f, err := parseFile("sample", text)
+	if err != nil {
+		return Composed{}, err
+	}
+	if len(f.claims) == 1 {
+		f.claims[0].clusters = []string{cluster}
+		err = p.conform(ctx, f.claims[0], nil)
+	}
+	if err != nil || len(f.claims) != 1 || !f.claims[0].valid {
+		return Composed{}, errors.Join(err, report.Refusal(f.findings))
+	}
+	return p.compose(f.claims[0], cluster, model.Unknown+"-"+f.claims[0].GetName())
+}
+
+// admitted returns the claims in the paths or, if a cluster would refuse one, a report that says why.
+func (p *Platform) admitted(ctx context.Context, paths []string) (all []*claim, refused *report.Report, err error) {
 	files, err := p.read(ctx, paths, func(c *claim) error {
 		if err := p.conform(ctx, c, nil); err != nil || !c.valid {
 			return err
@@ -29,67 +96,54 @@ func (p *Platform) Render(ctx context.Context, paths []string) ([]*unstructured.
 	if r := verdict(files, false); r.Verdict == report.Refuse {
 		return nil, &r, nil
 	}
-	var objects []*unstructured.Unstructured
-	claims := 0
 	for _, f := range files {
-		for _, c := range f.claims {
-			if claims++; len(c.clusters) > 1 {
-				return nil, nil, fmt.Errorf("%s would go to %s; pick one with --cluster", c.id(), strings.Join(c.clusters, " and "))
-			}
-			composed, err := p.compose(c)
-			if err != nil {
-				return nil, nil, fmt.Errorf("%s: %s: %w", f.path, c.id(), err)
-			}
-			objects = append(objects, composed...)
-		}
+		all = append(all, f.claims...)
 	}
-	if claims == 0 {
+	if len(all) == 0 {
 		return nil, nil, fmt.Errorf("%s holds no claim", strings.Join(paths, ", "))
 	}
-	return objects, nil, nil
+	return all, nil, nil
 }
 
 const mostPasses = 10
 
 // compose runs the Composition again and again, each time as if all that it
 // composed before had become ready, until it adds nothing more.
-func (p *Platform) compose(c *claim) ([]*unstructured.Unstructured, error) {
-	a, err := p.api(c.clusters[0], c.GetKind())
+func (p *Platform) compose(c *claim, cluster, keyID string) (Composed, error) {
+	fail := func(err error) (Composed, error) {
+		return Composed{}, fmt.Errorf("%s: %s: %w", c.file.path, c.id(), err)
+	}
+	a, err := p.api(cluster, c.GetKind())
 	if err != nil {
-		return nil, err
+		return fail(err)
 	}
 	function, err := a.function.Get(func() (*function, error) { return newFunction(a.composition) })
 	if err != nil {
-		return nil, err
+		return fail(err)
 	}
 	observed := map[string]*unstructured.Unstructured{}
 	for range mostPasses {
 		desired, err := function.run(&c.Unstructured, a.constants, observed)
 		if err != nil {
-			return nil, err
+			return fail(err)
 		}
 		if len(desired) == len(observed) {
-			var objects []*unstructured.Unstructured
-			for _, key := range config.Names(desired) {
-				objects = append(objects, desired[key])
-			}
-			slices.SortStableFunc(objects, func(a, b *unstructured.Unstructured) int { return strings.Compare(a.GetNamespace(), b.GetNamespace()) })
-			return objects, nil
+			return Composed{cluster, &c.Unstructured, desired}, nil
 		}
 		for key, o := range desired {
-			o.Object["status"] = readyStatus()
+			o.Object["status"] = readyStatus(keyID)
 			observed[key] = o
 		}
 	}
-	return nil, errors.New("the Composition never settles")
+	return fail(errors.New("the Composition never settles"))
 }
 
 // readyStatus has every sign of readiness that a Composition looks for, and a
 // placeholder for the one id that AWS makes up.
-func readyStatus() map[string]any {
+func readyStatus(keyID string) map[string]any {
 	return map[string]any{
 		"conditions":      []any{map[string]any{"type": "Ready", "status": "True"}},
 		"conditionStatus": map[string]any{"ready": true},
-		"atProvider":      map[string]any{"keyId": model.Unknown},
+		"atProvider":      map[string]any{"keyId": keyID},
 	}
 }

@@ -141,12 +141,3 @@ func findUnknown(c *claim, key string, value any, s *structural.Structural) {
 		}
 	}
 }
-
-// decode gives an untyped object a type.
-func decode[T any](from map[string]any, to *T) error {
-	data, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, to)
-}

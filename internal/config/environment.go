@@ -48,12 +48,15 @@ func (e Envelope) Regulated() bool {
 	return slices.ContainsFunc(e.AllowedTiers, func(tier string) bool { return tier != tiers[0] })
 }
 
+// StandardTier is the one tier that isn't regulated.
+const StandardTier = "standard"
+
 // NativeEngine as a cluster's policyEngine stands for ValidatingAdmissionPolicy.
 const NativeEngine = "native"
 
 // In each of these the first is the default.
 var (
-	tiers         = []string{"standard", "elevated", "pci", "hipaa"}
+	tiers         = []string{StandardTier, "elevated", "pci", "hipaa"}
 	policyEngines = []string{NativeEngine, "kyverno"}
 	cnis          = []string{"standard", "cilium"}
 	isolations    = []string{"shared", "dedicated"}

@@ -22,6 +22,7 @@ import (
 	"refplat.org/bootstrap/charts"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/recast"
 )
 
 // stageNames are in the order of installation. The admission rules come before
@@ -81,7 +82,7 @@ func render(want model.Cluster) ([]stage, error) {
 
 func renderStage(ch *chart.Chart, want model.Cluster, name string) (stage, error) {
 	s := stage{name: name}
-	if err := convert(stageValues{want.Values, name}, &s.values); err != nil {
+	if err := recast.Into(stageValues{want.Values, name}, &s.values); err != nil {
 		return s, err
 	}
 	values, err := util.ToRenderValues(ch, s.values, common.ReleaseOptions{Name: releaseName(name), Namespace: want.Crossplane.Namespace}, nil)
@@ -99,15 +100,6 @@ func renderStage(ch *chart.Chart, want model.Cluster, name string) (stage, error
 	}
 	s.objects, err = parseManifest(s.manifest)
 	return s, err
-}
-
-// convert moves between typed values and Helm's untyped ones.
-func convert[From, To any](from From, to *To) error {
-	data, err := json.Marshal(from)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(data, to)
 }
 
 func parseManifest(manifest string) ([]object, error) {

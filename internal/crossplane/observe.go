@@ -7,6 +7,8 @@ import (
 	release "helm.sh/helm/v4/pkg/release/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"refplat.org/bootstrap/internal/recast"
 )
 
 // snapshot is what a cluster holds.
@@ -91,7 +93,7 @@ func (c *Cluster) schema(ctx context.Context, k kind) (*extv1.JSONSchemaProps, e
 		return nil, fmt.Errorf("read the schema of %s: %w", k.name, err)
 	}
 	var crd extv1.CustomResourceDefinition
-	if err := convert(o, &crd); err != nil {
+	if err := recast.Into(o, &crd); err != nil {
 		return nil, err
 	}
 	for _, v := range crd.Spec.Versions {

@@ -10,6 +10,7 @@ import (
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/issuer"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/version"
 )
@@ -59,7 +60,7 @@ func (d *comparison) checkReleases() (map[string]object, error) {
 		var values stageValues
 		objects, err := parseManifest(r.Manifest)
 		if err == nil {
-			err = convert(r.Config, &values)
+			err = recast.Into(r.Config, &values)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("read the Helm release %s: %w", r.Name, err)
@@ -90,7 +91,7 @@ func (d *comparison) checkLeftovers() error {
 			was.APIGroup = text(o, "spec", "group")
 		}
 	}
-	if err := convert(constants.Object["data"], &was.Constants); err != nil {
+	if err := recast.Into(constants.Object["data"], &was.Constants); err != nil {
 		return fmt.Errorf("read %s: %w", constantsID, err)
 	}
 	d.checkIdentity(constantsID, was)

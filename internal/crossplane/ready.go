@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -106,7 +107,7 @@ func unmet(o object, types ...string) string {
 	var status struct {
 		Conditions []metav1.Condition `json:"conditions"`
 	}
-	if err := convert(o.Object["status"], &status); err != nil {
+	if err := recast.Into(o.Object["status"], &status); err != nil {
 		return "its status can't be read: " + err.Error()
 	}
 	for _, t := range types {

@@ -20,6 +20,13 @@ type Account struct {
 	Roles     []Role
 	Workloads map[string]Workloads // by project
 	Teams     []Team
+	Peers     map[string]Peers // by team, if the account holds repositories
+}
+
+// Peers says where the deployers lie that a registry role trusts.
+type Peers struct {
+	Accounts []string // ids
+	Units    []string // as aws:PrincipalOrgPaths spells them
 }
 
 // Workloads says whom a project's workload roles may trust.

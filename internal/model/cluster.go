@@ -56,6 +56,7 @@ type Constants struct {
 	EKSARN       string        `json:"eksArn"`
 	BoundaryARN  string        `json:"boundaryArn"`
 	BreakGlass   []string      `json:"breakGlass"` // who may administer a key besides its deployer
+	Auditors     []string      `json:"auditors"`   // who may read a key's policy and tags
 	Environments *Environments `json:"environments,omitempty"`
 }
 
@@ -80,6 +81,7 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 		EKSName: c.EKS, EKSARN: id.EKS,
 		BoundaryARN: scope.PolicyARN(scope.Boundary()),
 		BreakGlass:  []string{scope.IAM("root")},
+		Auditors:    p.auditors(c.Account, scope),
 	}
 	if account.AccessRole != "" {
 		constants.BreakGlass = append(constants.BreakGlass, scope.RoleARN(account.AccessRole))

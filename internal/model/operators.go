@@ -86,3 +86,15 @@ func roleARNs(s names.Scope, roles []string) (arns []string) {
 	}
 	return arns
 }
+
+// auditors returns the roles that hold the read policy in an account.
+func (p *Platform) auditors(account string, scope names.Scope) []string {
+	arns := []string{}
+	if role := p.Config.Accounts[account].ReadRole; role != "" {
+		arns = append(arns, scope.RoleARN(role))
+	}
+	if ci := p.Config.CI; ci != nil && ci.Account == account {
+		arns = append(arns, scope.RoleARN(names.AnchorPath+scope.CIRole("plan")), scope.RoleARN(names.AnchorPath+scope.CIRole("apply")))
+	}
+	return arns
+}

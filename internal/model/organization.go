@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"maps"
 	"strings"
 
@@ -29,6 +30,12 @@ type Member struct {
 	Guardrails, BlockPublicAccess *bool
 }
 
+// The types of guardrail, as Organizations spells them.
+const (
+	SCP = "SERVICE_CONTROL_POLICY"
+	RCP = "RESOURCE_CONTROL_POLICY"
+)
+
 // Guardrail is a policy that the organization enforces in an account.
 type Guardrail struct {
 	Name, Type, Description string
@@ -38,7 +45,7 @@ type Guardrail struct {
 
 // Organization works out the organization with this id. The config must have one.
 func (p *Platform) Organization(id string) Organization {
-	o := Organization{Prefix: p.Config.Prefix, Vending: *p.Config.Organization.Vending, Members: map[string]Member{}, Guardrails: p.guardrails(id)}
+	o := Organization{Prefix: p.Config.Prefix, Vending: *p.Config.Organization.Vending, Members: map[string]Member{}, Guardrails: p.Guardrails(id)}
 	for name, a := range p.Config.Accounts {
 		tags := Tags{}
 		maps.Copy(tags, a.Tags)
@@ -54,7 +61,15 @@ func (p *Platform) Organization(id string) Organization {
 	return o
 }
 
-func (p *Platform) guardrails(organizationID string) []Guardrail {
+// Guarded reports whether the config alone shows that an account is under the
+// guardrails. One that we vended, and that has been given its id since, is too.
+func (p *Platform) Guarded(account string) bool {
+	a, org := p.Config.Accounts[account], p.Config.Organization
+	return org != nil && *cmp.Or(a.Guardrails, new(a.ID == "" && *org.Vending))
+}
+
+// Guardrails returns the SCP and the RCP of the organization with this id.
+func (p *Platform) Guardrails(organizationID string) []Guardrail {
 	exempt, anywhere := p.Config.Organization.Exempt, p.Scope("", Facts{ID: "*"})
 	g := boundary.Guarded{
 		Scope: anywhere, OrganizationID: organizationID,
@@ -65,8 +80,8 @@ func (p *Platform) guardrails(organizationID string) []Guardrail {
 		g.Pipeline = []string{p.Scope(ci.Account, Facts{}).RoleARN(names.AnchorPath + anywhere.CIRole("apply"))}
 	}
 	return []Guardrail{
-		{anywhere.Guardrail("anchors"), "SERVICE_CONTROL_POLICY", "Only bootstrap alters the trust anchors.", boundary.SCP(g), 10240},
-		{anywhere.Guardrail("data"), "RESOURCE_CONTROL_POLICY", "Data stays inside the organization.", boundary.RCP(g), 5120},
+		{anywhere.Guardrail("anchors"), SCP, "Only bootstrap alters the trust anchors.", boundary.SCP(g), 10240},
+		{anywhere.Guardrail("data"), RCP, "Data stays inside the organization.", boundary.RCP(g), 5120},
 	}
 }
 
@@ -75,7 +90,7 @@ func (p *Platform) checkGuardrails(c *config.Checker) {
 		return
 	}
 	const longestID = 34
-	for _, g := range p.guardrails(strings.Repeat("o", longestID)) {
+	for _, g := range p.Guardrails(strings.Repeat("o", longestID)) {
 		if size := len(g.Document.JSON()); size > g.sizeLimit {
 			c.Failf("organization.exempt", "policy %s would have %d characters, and AWS allows %d; list fewer exemptions, or use patterns", g.Name, size, g.sizeLimit)
 		}

@@ -48,8 +48,7 @@ func (p *Platform) trusted(registry, team string) (accounts, units []string) {
 		if a == nil {
 			continue // The config's check has said so.
 		}
-		guarded := *cmp.Or(a.Guardrails, new(a.ID == "" && p.Config.Organization != nil && *p.Config.Organization.Vending))
-		if len(peers) > boundary.MostNamedAccounts && guarded && a.OU != "" && a.OU != config.RootUnit {
+		if len(peers) > boundary.MostNamedAccounts && p.Guarded(name) && a.OU != "" && a.OU != config.RootUnit {
 			units = append(units, a.OU)
 		} else {
 			accounts = append(accounts, name)
@@ -77,6 +76,7 @@ func (p *Platform) addRegistry(a *Account, facts Facts) {
 		return
 	}
 	repositories := a.addPolicy(a.Scope.DeployerPolicy("ecr"), boundary.Registry(a.Scope))
+	a.Peers = map[string]Peers{}
 	for _, team := range config.Names(p.peers[a.Name]) {
 		accounts, units := p.trusted(a.Name, team)
 		for i, name := range accounts {
@@ -86,6 +86,7 @@ func (p *Platform) addRegistry(a *Account, facts Facts) {
 			standIn := fmt.Sprintf("o-%s%03d/r-0000/%s", Unknown, i, strings.Repeat("ou-0000-00000000/", 1+strings.Count(unit, "/")))
 			units[i] = cmp.Or(facts.Units[unit], standIn)
 		}
+		a.Peers[team] = Peers{accounts, units}
 		role := a.newRole(names.AnchorPath, a.Scope.RegistryRole(team), boundary.RegistryTrust(a.Scope, team, accounts, units), repositories)
 		role.Tags[names.ProjectTag] = team
 		a.Roles = append(a.Roles, role)

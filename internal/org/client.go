@@ -81,6 +81,7 @@ var (
 		"ListAccountsForParent":            {5, 8},
 		"ListOrganizationalUnitsForParent": {5, 8},
 		"ListParents":                      {5, 8},
+		"ListPoliciesForTarget":            {5, 8},
 		"ListTargetsForPolicy":             {5, 8},
 		"ListAccounts":                     {8, 12},
 		"ListTagsForResource":              {10, 15},

@@ -138,8 +138,7 @@ func (c *Client) move(ctx context.Context, id, unit, destination string) error {
 		return fmt.Errorf("the unit %s does not exist; run apply again", unit)
 	}
 	return poll.Within(ctx, lag, 4*time.Second, func(ctx context.Context) error {
-		parents, err := collect(ctx, organizations.NewListParentsPaginator(c.api, &organizations.ListParentsInput{ChildId: &id}),
-			func(page *organizations.ListParentsOutput) []types.Parent { return page.Parents })
+		parents, err := c.parents(ctx, id)
 		if err == nil && len(parents) == 0 {
 			return poll.NotYetf("account %s has no parent", id)
 		}

@@ -14,6 +14,7 @@ import (
 	"refplat.org/bootstrap/internal/memo"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
 )
 
 // View is an organization as it was when each part was first needed, with what
@@ -25,7 +26,9 @@ type View struct {
 	accounts   memo.Value[map[string]Account] // by id
 	tags       memo.Map[model.Tags]           // by resource id
 	tree       memo.Value[*tree]
-	guardrails memo.Map[*guardrail] // by name
+	guardrails memo.Map[*guardrail]      // by name
+	attached   memo.Map[[]policy.Named]  // by type and target
+	documents  memo.Map[policy.Document] // by policy id
 }
 
 // View returns a fresh view.
@@ -107,6 +110,11 @@ func (c *Client) children(ctx context.Context, parent string) ([]types.Organizat
 		func(page *organizations.ListOrganizationalUnitsForParentOutput) []types.OrganizationalUnit {
 			return page.OrganizationalUnits
 		})
+}
+
+func (c *Client) parents(ctx context.Context, child string) ([]types.Parent, error) {
+	return collect(ctx, organizations.NewListParentsPaginator(c.api, &organizations.ListParentsInput{ChildId: &child}),
+		func(page *organizations.ListParentsOutput) []types.Parent { return page.Parents })
 }
 
 func (v *View) readTree(ctx context.Context) (*tree, error) {

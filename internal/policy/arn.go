@@ -20,3 +20,15 @@ func parseARN(text string) (arn, bool) {
 func isAccountID(text string) bool {
 	return len(text) == 12 && strings.Trim(text, "0123456789") == ""
 }
+
+// AccountOf returns the account that an ARN names, if it names one.
+func AccountOf(text string) string {
+	a, _ := parseARN(text)
+	return a.account
+}
+
+// ServiceOf returns the service that an ARN belongs to, or "" for other text.
+func ServiceOf(text string) string {
+	a, _ := parseARN(text)
+	return a.service
+}

@@ -153,6 +153,9 @@ func (q *query) impliedKeys(given Keys) requestContext {
 		set("aws:principalarn", c.name)
 		set("aws:principalaccount", c.arn.account)
 		set("aws:principalisawsservice", "false")
+		if q.service() == "kms" {
+			set("kms:calleraccount", c.arn.account)
+		}
 		if c.arn.account == q.account {
 			keys["aws:resourceorgid"] = c.keys["aws:principalorgid"]
 		}

@@ -84,6 +84,13 @@ const (
 	NeedsReview    Code = "needs-review"
 )
 
+// About guarantees.
+const (
+	GuaranteeBroken      Code = "guarantee-broken"
+	GuaranteeNotEnforced Code = "guarantee-not-enforced"
+	GuaranteeUndecided   Code = "guarantee-undecided"
+)
+
 // About clusters.
 const (
 	WrongCluster          Code = "wrong-cluster"

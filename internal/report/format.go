@@ -57,19 +57,22 @@ func (r Report) Summary() string {
 	for _, t := range r.Targets {
 		statuses[t.Status]++
 		for _, f := range t.Findings {
-			tally := pending
+			changes := pending
 			if f.Applied {
-				tally = applied
+				changes = applied
 			}
-			if tally[f.Action] == nil {
-				tally[f.Action] = map[string]bool{}
+			if changes[f.Action] == nil {
+				changes[f.Action] = map[string]bool{}
 			}
-			tally[f.Action][t.String()+" "+f.Resource] = true
+			changes[f.Action][t.String()+" "+f.Resource] = true
 		}
 	}
 	summary := fmt.Sprintf("Targets: %d ok, %d differ, %d failed, %d skipped.", statuses[OK], statuses[Differs], statuses[Error], statuses[Skipped])
 	if r.Verdict != "" {
 		return summary + " " + verdicts[r.Verdict]
+	}
+	if rows := r.guaranteeRows(); len(rows) > 0 {
+		return summary + " " + tally(rows)
 	}
 	c, u, d := len(applied[Create]), len(applied[Update]), len(applied[Delete])
 	if c+u+d > 0 {

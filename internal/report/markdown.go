@@ -11,7 +11,8 @@ import (
 // hundreds of accounts fits a pull request's comment.
 func writeMarkdown(w *bytes.Buffer, r Report) {
 	fmt.Fprintf(w, "**%s**\n", r.Summary())
-	for _, t := range r.Targets {
+	writeGuaranteesMarkdown(w, r)
+	for _, t := range r.withoutGaps() {
 		if t.Status == OK && len(t.Findings) == 0 {
 			continue
 		}

@@ -58,6 +58,9 @@ type Target struct {
 	Reason   string    `json:"reason,omitempty"` // why it was skipped
 	Findings []Finding `json:"findings"`
 	Member   *Member   `json:"member,omitempty"` // only in a list of accounts
+	// Guarantees is only in verify's report.
+	Guarantees []Guarantee `json:"guarantees,omitempty"`
+	Answer     *Answer     `json:"answer,omitempty"` // only from verify can
 }
 
 // Member is an account as its organization knows it.

@@ -25,7 +25,8 @@ func (p Printer) paint(color, text string) string {
 }
 
 func (p Printer) writeText(w *bytes.Buffer, r Report) {
-	for _, t := range r.Targets {
+	p.writeGuarantees(w, r)
+	for _, t := range r.withoutGaps() {
 		if t.Kind == Claims && t.Status == OK {
 			continue // There may be thousands.
 		}

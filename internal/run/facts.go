@@ -126,6 +126,12 @@ func (r *Runner) account(ctx context.Context, name string) (model.Account, *acce
 	if err != nil {
 		return model.Account{}, nil, err
 	}
+	facts, err := r.accountFacts(ctx, name)
+	return r.platform.Account(name, facts), session, err
+}
+
+// accountFacts asks AWS what the config leaves open about an account's anchors.
+func (r *Runner) accountFacts(ctx context.Context, name string) (model.Facts, error) {
 	active := slices.DeleteFunc(slices.Clone(r.platform.ClustersOf(name)), func(c string) bool { return r.cfg.Clusters[c].Retired })
 	facts, err := r.facts(ctx, name, active...)
 	// Only the roles that the tool itself runs as name the management account.
@@ -135,7 +141,7 @@ func (r *Runner) account(ctx context.Context, name string) (model.Account, *acce
 	if err == nil {
 		err = r.addRegistryFacts(ctx, name, &facts)
 	}
-	return r.platform.Account(name, facts), session, err
+	return facts, err
 }
 
 func (r *Runner) management(ctx context.Context) (string, error) {

@@ -1,0 +1,191 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/verify"
+	"refplat.org/bootstrap/internal/verify/deployed"
+)
+
+// Verification says which policies verify evaluates.
+type Verification struct {
+	Claims   []string // files and folders
+	Deployed bool     // AWS's policies, and not the config's
+}
+
+// A verifier gathers the accounts of one verification.
+type verifier struct {
+	*Runner
+	Verification
+	offlineFacts func(account string) model.Facts
+	claims       *claims.Platform
+	composed     []claims.Composed
+}
+
+// newVerifier returns a report instead if a cluster would refuse one of the claims.
+func (r *Runner) newVerifier(ctx context.Context, what Verification) (v *verifier, refused *report.Report, err error) {
+	v = &verifier{Runner: r, Verification: what, offlineFacts: verify.OfflineFacts(r.platform)}
+	// Claims give names and intent. With Deployed, only the accounts' ids must be real for that.
+	facts := func(cluster string) model.Facts {
+		account := r.cfg.Clusters[cluster].Account
+		found := v.offlineFacts(account)
+		if what.Deployed && slices.Contains(r.picked.accounts, account) {
+			found.ID, _ = r.accountID(ctx, account) // The account's own reading reports a failure.
+		}
+		return found
+	}
+	v.claims = claims.NewPlatform(r.cfg, nil).Knowing(facts)
+	if len(what.Claims) > 0 {
+		v.composed, refused, err = v.claims.Compose(ctx, what.Claims)
+	}
+	return v, refused, err
+}
+
+func (v *verifier) gather(ctx context.Context, name string) (*verify.Account, error) {
+	if !v.Deployed {
+		a := verify.Desired(v.platform, name, v.offlineFacts(name), verify.UnknownOrganization)
+		return a, a.AddClaims(v.composed)
+	}
+	facts, err := v.accountFacts(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	facts.TeamKeys = v.offlineFacts(name).TeamKeys // Keys are found by their aliases.
+	a := verify.Desired(v.platform, name, facts, "")
+	if err := errors.Join(a.AddClaims(v.composed), v.readGuardrails(ctx, a)); err != nil {
+		return nil, err
+	}
+	session, err := v.enter(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return a, deployed.Read(ctx, session.AWS, a)
+}
+
+func (v *verifier) readGuardrails(ctx context.Context, a *verify.Account) error {
+	if v.cfg.Organization == nil {
+		return nil
+	}
+	view, err := v.organization(ctx)
+	if err != nil {
+		return err
+	}
+	member, err := view.Find(ctx, a.Want.Name)
+	if err != nil {
+		return err
+	}
+	if member == nil {
+		return fmt.Errorf("account %s is not in organization %s", a.Want.Scope.Account, view.ID)
+	}
+	a.Organization, a.Guarded = view.ID, view.Guards(a.Want.Name, *member)
+	if a.SCP, err = view.PoliciesOver(ctx, member.ID, model.SCP); err != nil {
+		return err
+	}
+	a.RCP, err = view.PoliciesOver(ctx, member.ID, model.RCP)
+	return err
+}
+
+func (r *Runner) activeAccounts() []string {
+	return slices.DeleteFunc(slices.Clone(r.picked.accounts), func(name string) bool { return r.cfg.Accounts[name].Retired })
+}
+
+// Verify evaluates the guarantees in each picked account.
+func (r *Runner) Verify(ctx context.Context, what Verification) (report.Report, error) {
+	v, refused, err := r.newVerifier(ctx, what)
+	if refused != nil {
+		return *refused, nil
+	}
+	if err != nil {
+		return report.Report{}, err
+	}
+	accounts := r.activeAccounts()
+	results := make([][]report.Guarantee, len(accounts))
+	var readings []reading
+	for i, name := range accounts {
+		readings = append(readings, reading{report.Account, name, func(ctx context.Context) (findings report.Findings, err error) {
+			a, err := v.gather(ctx, name)
+			if err == nil && !what.Deployed {
+				err = a.AddSamples(ctx, v.claims)
+			}
+			if err == nil {
+				results[i], findings, err = a.Run(ctx)
+			}
+			return findings, err
+		}})
+	}
+	found := r.readAll(ctx, readings...)
+	for i := range found {
+		t := &found[i]
+		has := func(code report.Code) bool {
+			return slices.ContainsFunc(t.Findings, func(f report.Finding) bool { return f.Code == code })
+		}
+		switch t.Guarantees = results[i]; {
+		case t.Status == report.Error || has(report.GuaranteeUndecided):
+			t.Status = report.Error
+		case !has(report.GuaranteeBroken):
+			t.Status = report.OK
+		}
+	}
+	return report.New(found...), nil
+}
+
+// Can answers a question in the one picked account that has its principal.
+func (r *Runner) Can(ctx context.Context, what Verification, q verify.Question) (report.Report, error) {
+	ctx, cancel := r.limited(ctx)
+	defer cancel()
+	v, refused, err := r.newVerifier(ctx, what)
+	if refused != nil {
+		return *refused, nil
+	}
+	if err != nil {
+		return report.Report{}, err
+	}
+	answers, lacking := map[string]report.Answer{}, verify.NoRoleError{Name: q.Principal}
+	for _, name := range r.activeAccounts() {
+		answer, err := v.ask(ctx, name, q)
+		switch absent, isAbsent := errors.AsType[verify.NoRoleError](err); {
+		case isAbsent:
+			lacking.Name, lacking.Known = absent.Name, append(lacking.Known, absent.Known...)
+		case err != nil:
+			return report.Report{}, fmt.Errorf("account %s: %w", name, err)
+		default:
+			answers[name] = answer
+		}
+	}
+	switch accounts := slices.Sorted(maps.Keys(answers)); len(accounts) {
+	case 0:
+		return report.Report{}, lacking
+	case 1:
+		return report.New(report.Target{Kind: report.Account, Name: accounts[0], Status: report.OK, Answer: new(answers[accounts[0]])}), nil
+	default:
+		return report.Report{}, fmt.Errorf("%s could be in %s; pick one with --account", q.Principal, strings.Join(accounts, " or "))
+	}
+}
+
+func (v *verifier) ask(ctx context.Context, name string, q verify.Question) (report.Answer, error) {
+	a, err := v.gather(ctx, name)
+	if err != nil {
+		return report.Answer{}, err
+	}
+	if err := a.Knows(q.Principal); err != nil {
+		return report.Answer{}, err
+	}
+	if v.Deployed {
+		session, err := v.enter(ctx, name)
+		if err == nil {
+			err = deployed.ReadResource(ctx, session.AWS, a, verify.Holder(a.ResourceARN(q.Resource)))
+		}
+		if err != nil {
+			return report.Answer{}, err
+		}
+	}
+	return a.Can(q)
+}

@@ -1,0 +1,70 @@
+// Package verify holds the guarantees, each a sentence with the requests that
+// test it, and decides those requests under an account's policies. It does no I/O.
+package verify
+
+import (
+	"time"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// Account is what one account is meant to hold, and the policies in force there.
+// Desired makes one from the config, and package deployed swaps in AWS's policies.
+type Account struct {
+	Want     model.Account
+	Clusters []model.Cluster
+	Apps     []App
+	Now      time.Time // for policies that ask
+
+	Organization string // its id; empty outside one
+	Guarded      bool   // it is meant to be under the guardrails
+	Exempt       config.Exempt
+	AccessRole   string // an ARN, or empty
+
+	Roles     map[string]Role         // by ARN, as are the next two
+	Policies  map[string]policy.Named // managed ones
+	Resources map[string]Resource
+	Keys      map[string]Key // by alias
+	SCP, RCP  [][]policy.Named
+}
+
+// Role is an IAM role.
+type Role struct {
+	Tags     model.Tags
+	Trust    policy.Document
+	Inline   []policy.Named
+	Attached []string // ARNs
+	Boundary string   // an ARN, or empty
+}
+
+// Resource is a store, a key or a repository.
+type Resource struct {
+	Tags   model.Tags
+	Policy *policy.Named
+}
+
+// Key is a project's KMS key.
+type Key struct {
+	Project, ARN string
+	Team         bool // an anchor, which the deployer doesn't administer
+}
+
+// App is a workload role, with what its claim means it to reach.
+type App struct {
+	Project, Role             string
+	Cluster                   string
+	Namespace, ServiceAccount string
+	Grants                    []Grant
+	// Raw statements make its access whatever a reviewer approved.
+	Raw bool
+}
+
+// Grant is an app's access to one store of its claim, which may be none.
+type Grant struct {
+	Engine, Store string // the store is an ARN
+	Key           string // the alias of the store's key, if it has one of ours
+	Prefix        string // of a backup writer
+	Read, Write   bool
+}

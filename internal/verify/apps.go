@@ -1,0 +1,197 @@
+package verify
+
+import (
+	"slices"
+
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
+)
+
+var appGuarantees = []guarantee{
+	{
+		id: "app-trust", sentence: "Only an app's own service account can take its role.",
+		dependsOn: on(trustPolicy, rcp), ofProject: eachApp((*project).appTrust),
+	},
+	{
+		id: "app-access", sentence: "An app can use the data that its claim gives it, and no other store or prefix of the claim.",
+		dependsOn: on(rolePolicy, boundary, storePolicy, keyPolicy), ofProject: eachApp((*project).appAccess),
+	},
+	{
+		id: "write-only", sentence: "A write-only app can upload, in parts too, and can't list, read or delete.",
+		dependsOn: on(rolePolicy, boundary), ofProject: eachApp((*project).writeOnly),
+	},
+	{
+		id: "stores-protected", sentence: "A store refuses plain HTTP, and a bucket with a key of ours refuses uploads under S3's key or the caller's.",
+		dependsOn: on(storePolicy), ofProject: eachApp((*project).storesProtected),
+	},
+	{
+		id: "app-never-builds", sentence: "A workload role can't build or change anything, assume a role, or delete an object's version.",
+		dependsOn: on(boundary), ofProject: eachRogue((*project).appNeverBuilds),
+	},
+	{
+		id: "app-isolated", sentence: "A workload role can't reach another project's data or keys, or a namesake in another account.",
+		dependsOn: on(boundary), ofProject: eachRogue((*project).appIsolated),
+	},
+	{
+		id: "app-own-tag", sentence: "A forged project tag gives a workload role nothing.",
+		dependsOn: on(boundary), ofProject: eachRogue((*project).appOwnTag),
+	},
+	{
+		id: "app-from-pods", sentence: "A workload role reaches no data from outside the account's clusters, or as Crossplane, whatever its trust policy says.",
+		dependsOn: on(boundary), ofProject: (*project).appFromPods,
+	},
+}
+
+func eachApp(probes func(*project, App) []probe) func(*project) []probe {
+	return func(p *project) []probe { return each(p.apps, func(app App) []probe { return probes(p, app) }) }
+}
+
+func eachRogue(probes func(*project, actor) []probe) func(*project) []probe {
+	return func(p *project) []probe { return each(p.rogues, func(who actor) []probe { return probes(p, who) }) }
+}
+
+// asPod returns a role as Pod Identity asks for it.
+func asPod(role target, c model.Cluster, namespace, serviceAccount string) target {
+	for key, value := range podTags(c, namespace, serviceAccount) {
+		role = role.tagging(key, value)
+	}
+	return role
+}
+
+func (p *project) appTrust(app App) []probe {
+	role, c := p.trustOf(app.Role), p.cluster(app.Cluster)
+	probes := each([]actor{p.admin(), p.outsider()}, func(who actor) []probe { return who.cannot(role, "sts:AssumeRole") })
+	if c.Values.Constants.EKSARN != "" {
+		eks, own := service(names.PodIdentityService), asPod(role, c, app.Namespace, app.ServiceAccount)
+		return slices.Concat(probes,
+			eks.can(own, "sts:AssumeRole", "sts:TagSession"),
+			each([]string{"eks-cluster-arn", "kubernetes-namespace", "kubernetes-service-account"}, func(tag string) []probe {
+				return eks.cannot(own.tagging(tag, "an-other"), "sts:AssumeRole")
+			}),
+		)
+	}
+	return append(probes, each(c.Issuers, func(issuer string) []probe {
+		return slices.Concat(
+			p.token(issuer, app.Namespace, app.ServiceAccount, names.Audience).can(role, webIdentity),
+			p.token(issuer, app.Namespace, app.ServiceAccount+"-other", names.Audience).cannot(role, webIdentity),
+			p.token(issuer, p.other, app.ServiceAccount, names.Audience).cannot(role, webIdentity),
+			p.token(issuer, app.Namespace, app.ServiceAccount, "vault").cannot(role, webIdentity),
+		)
+	})...)
+}
+
+var keyUse = []string{"kms:GenerateDataKey", "kms:Decrypt"}
+
+// keyFor returns a grant's key as its store asks for it.
+func (p *project) keyFor(g Grant) target {
+	key := p.through(p.key(g.Key), g.Engine)
+	if g.Engine == "s3" {
+		key = key.with("kms:EncryptionContext:aws:s3:arn", g.Store)
+	}
+	return key
+}
+
+// managedKey is the key that AWS keeps for a service in every account.
+func (p *project) managedKey(service string) target {
+	return p.through(p.plainKey(), service).with("kms:ResourceAliases", "alias/aws/"+service)
+}
+
+func (p *project) appAccess(app App) []probe {
+	if app.Raw {
+		return nil
+	}
+	who := p.app(app)
+	return each(app.Grants, func(g Grant) (probes []probe) {
+		store := p.resource(g.Store)
+		if g.Key != "" && (g.Read || g.Write) {
+			probes = who.can(p.keyFor(g), keyUse...)
+		} else if g.Engine == "sns" && g.Write {
+			probes = who.can(p.managedKey("sns"), keyUse...)
+		}
+		if g.Prefix != "" {
+			probes = append(probes, noData(who, g.Engine, store)...) // outside its prefix, which ends in a slash
+			if !g.Read {
+				return probes // Write-only is a guarantee of its own.
+			}
+		}
+		return slices.Concat(probes, use(who, g.Read, g.Engine, store, g.Prefix+"any", false), use(who, g.Write, g.Engine, store, g.Prefix+"any", true))
+	})
+}
+
+func (p *project) writeOnly(app App) []probe {
+	return each(app.Grants, func(g Grant) []probe {
+		if g.Read || !g.Write {
+			return nil
+		}
+		who, bucket := p.app(app), p.resource(g.Store)
+		return slices.Concat(
+			who.can(bucket.object(g.Prefix+"any"), "s3:PutObject", "s3:AbortMultipartUpload"),
+			who.cannot(bucket.object(g.Prefix+"any"), prefixed("s3", "GetObject GetObjectVersion DeleteObject DeleteObjectVersion ListMultipartUploadParts")...),
+			who.cannot(bucket.with("s3:prefix", g.Prefix), prefixed("s3", "ListBucket ListBucketVersions ListBucketMultipartUploads")...),
+		)
+	})
+}
+
+func (p *project) storesProtected(app App) []probe {
+	return each(app.Grants, func(g Grant) []probe {
+		if !g.Write {
+			return nil
+		}
+		who, store := p.app(app), p.resource(g.Store)
+		probes := use(who, false, g.Engine, store.with("aws:SecureTransport", "false"), g.Prefix+"any", true)
+		if g.Engine != "s3" || g.Key == "" {
+			return probes
+		}
+		return append(probes, each([]string{"s3:x-amz-server-side-encryption", "s3:x-amz-server-side-encryption-customer-algorithm"}, func(header string) []probe {
+			return who.cannot(store.object(g.Prefix+"any").with(header, "AES256"), "s3:PutObject")
+		})...)
+	})
+}
+
+func (p *project) appNeverBuilds(who actor) []probe {
+	role := p.workloadRole(p.name)
+	return slices.Concat(
+		each(everyEngine(), func(engine string) []probe { return who.cannot(p.store(engine, p.name).opened(), building(engine)[0]) }),
+		who.cannot(p.store("s3", p.name).opened(), append([]string{"s3:DeleteBucket"}, bucketWrites...)...),
+		who.cannot(p.store("s3", p.name).opened().object("any"), "s3:DeleteObjectVersion", "s3:BypassGovernanceRetention"),
+		who.cannot(p.through(p.keyOf(p.name).opened(), "s3"), append([]string{"kms:CreateGrant", "kms:ScheduleKeyDeletion"}, keyWrites...)...),
+		who.cannot(p.own(p.bounded(role)), append([]string{"iam:CreateRole"}, roleWrites...)...),
+		who.cannot(role.opened(), "sts:AssumeRole"),
+		who.cannot(target{arn: "*"}, "ec2:RunInstances"),
+	)
+}
+
+func (p *project) appIsolated(who actor) []probe {
+	return slices.Concat(
+		each(everyEngine(), func(engine string) []probe {
+			return append(noData(who, engine, p.store(engine, p.other).opened()), use(who, false, engine, p.namesake(engine), "any", true)...)
+		}),
+		who.cannot(p.through(p.keyOf(p.other).opened(), "s3"), keyUse...),
+		who.cannot(p.through(p.plainKey(), "s3"), keyUse...),
+	)
+}
+
+func (p *project) appOwnTag(who actor) []probe {
+	who = who.tagged(names.ProjectTag, p.other)
+	return append(
+		each(everyEngine(), func(engine string) []probe {
+			return use(who, false, engine, p.store(engine, p.other).opened(), "any", true)
+		}),
+		who.cannot(p.through(p.keyOf(p.other).opened(), "s3"), keyUse...)...,
+	)
+}
+
+func (p *project) appFromPods() []probe {
+	sessions := []actor{p.rogue().supposing("assumed by another role"), p.byToken(p.rogue(), "https://outside.example", p.name, "any")}
+	for _, c := range p.Clusters {
+		sessions = append(sessions, p.inPod(p.rogue(), c, c.Crossplane.Namespace, names.ProviderServiceAccount))
+		for _, issuer := range c.Issuers {
+			sessions = append(sessions, p.byToken(p.rogue(), issuer, c.Crossplane.Namespace, names.ProviderServiceAccount))
+		}
+	}
+	return each(sessions, func(who actor) []probe {
+		return each(everyEngine(), func(engine string) []probe {
+			return use(who, false, engine, p.store(engine, p.name).opened(), "any", false)
+		})
+	})
+}

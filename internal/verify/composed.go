@@ -1,0 +1,204 @@
+package verify
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"strings"
+
+	"refplat.org/bootstrap/internal/catalog"
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/policy"
+	"refplat.org/bootstrap/internal/recast"
+)
+
+// The policies come from what a claim composes, and what they should allow from
+// the claim itself, so that neither is derived from the other.
+
+// managed is the part of a managed resource that bears on access.
+type managed struct {
+	APIVersion, Kind string
+	Metadata         struct{ Annotations map[string]string }
+	Spec             struct {
+		ForProvider struct {
+			Name, Path, Role, Bucket, ResourceARN         string
+			PermissionsBoundary, AssumeRolePolicy, Policy string
+			TargetKeyID                                   string
+			Tags                                          model.Tags
+		}
+	}
+}
+
+func (m managed) service() string { return strings.Split(m.APIVersion, ".")[0] }
+
+// name is the resource's name in AWS.
+func (m managed) name() string {
+	return cmp.Or(m.Spec.ForProvider.Name, m.Metadata.Annotations["crossplane.io/external-name"])
+}
+
+type claimSpec struct {
+	Project, Team, Tier string
+	Writers             map[string]struct {
+		Prefix, Access string
+		ServiceAccount struct{ Namespace, Name string }
+	}
+	Services map[string]struct {
+		ServiceAccount string
+		Resources      map[string]struct{ Engine, Class, Access string }
+		Permissions    struct {
+			AWS struct{ PolicyStatements []struct{} }
+		}
+	}
+}
+
+// A composition is a claim that is being added to an account.
+type composition struct {
+	*Account
+	cluster, name string
+	spec          claimSpec
+	parts         map[string]managed // by key
+}
+
+func (a *Account) addClaim(from claims.Composed) error {
+	c := composition{Account: a, cluster: from.Cluster, name: from.Claim.GetName(), parts: map[string]managed{}}
+	if err := recast.Into(from.Claim.Object["spec"], &c.spec); err != nil {
+		return err
+	}
+	for key, o := range from.Objects {
+		if !strings.Contains(o.GetAPIVersion(), ".aws.m.upbound.io/") {
+			continue
+		}
+		var m managed
+		if err := recast.Into(o.Object, &m); err != nil {
+			return err
+		}
+		c.parts[key] = m
+	}
+	for _, key := range config.Names(c.parts) {
+		if err := c.addPart(c.parts[key]); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
+		}
+	}
+	c.addWriters()
+	c.addServices()
+	return nil
+}
+
+func (c composition) roleARN(m managed) string {
+	return c.Want.Scope.RoleARN(m.Spec.ForProvider.Path + m.name())
+}
+
+func (c composition) storeARN(engine, name string) string {
+	return storeARN(c.Want, engine, name)
+}
+
+func storeARN(in model.Account, engine, name string) string {
+	if engine == "s3" {
+		return in.Scope.S3(name)
+	}
+	return in.Scope.Regional(engine, in.Region, strings.ReplaceAll(catalog.Engines()[engine].ARN, "NAME", name))
+}
+
+func (c composition) addPart(m managed) (err error) {
+	f := m.Spec.ForProvider
+	var document policy.Document
+	// A repository lies in the registry's account, and its lifecycle policy is no IAM policy.
+	if m.service() == "ecr" {
+		return nil
+	}
+	if text := cmp.Or(f.Policy, f.AssumeRolePolicy); text != "" {
+		if document, err = policy.Parse(text); err != nil {
+			return err
+		}
+	}
+	var arn string
+	switch m.service() + " " + m.Kind {
+	case "iam Role":
+		role := c.Roles[c.roleARN(m)]
+		role.Tags, role.Trust, role.Boundary = f.Tags, document, f.PermissionsBoundary
+		c.Roles[c.roleARN(m)] = role
+	case "iam RolePolicy":
+		for _, other := range c.parts {
+			if other.Kind == "Role" && other.name() == f.Role {
+				role := c.Roles[c.roleARN(other)]
+				role.Inline = []policy.Named{{Name: m.name(), Document: document}}
+				c.Roles[c.roleARN(other)] = role
+			}
+		}
+	case "kms Key":
+		arn = c.Want.Scope.Regional("kms", c.Want.Region, "key/"+m.name())
+		c.Keys["alias/"+c.parts["key-alias"].name()] = Key{Project: c.spec.Project, ARN: arn}
+	default:
+		if _, isEngine := catalog.Engines()[m.service()]; isEngine {
+			arn = cmp.Or(f.ResourceARN, c.storeARN(m.service(), cmp.Or(f.Bucket, m.name())))
+		}
+	}
+	if arn == "" {
+		return nil
+	}
+	resource := c.Resources[arn]
+	if f.Tags != nil {
+		resource.Tags = f.Tags
+	}
+	if f.Policy != "" {
+		resource.Policy = &policy.Named{Name: path.Base(arn[strings.LastIndex(arn, ":")+1:]), Document: document}
+	}
+	c.Resources[arn] = resource
+	return nil
+}
+
+func (c composition) addWriters() {
+	bucket := c.parts["bucket"].name()
+	for _, name := range config.Names(c.spec.Writers) {
+		role, composed := c.parts["role."+name]
+		if !composed {
+			continue // The store is only observed.
+		}
+		w := c.spec.Writers[name]
+		grant := Grant{Engine: "s3", Store: c.Want.Scope.S3(bucket), Prefix: w.Prefix, Read: w.Access == "read-write", Write: true}
+		if alias, ok := c.parts["key-alias"]; ok {
+			grant.Key = "alias/" + alias.name()
+		}
+		c.Apps = append(c.Apps, App{
+			Project: c.spec.Project, Role: c.roleARN(role), Cluster: c.cluster,
+			Namespace: w.ServiceAccount.Namespace, ServiceAccount: w.ServiceAccount.Name, Grants: []Grant{grant},
+		})
+	}
+}
+
+func (c composition) addServices() {
+	var key string
+	if c.spec.Tier != config.StandardTier {
+		key = c.Want.Scope.TeamKeyAlias(c.spec.Team)
+	}
+	services := config.Names(c.spec.Services)
+	for _, name := range services {
+		role, composed := c.parts["role."+name]
+		if !composed {
+			continue
+		}
+		app := App{
+			Project: c.spec.Team, Role: c.roleARN(role), Cluster: c.cluster,
+			Namespace: c.name, ServiceAccount: cmp.Or(c.spec.Services[name].ServiceAccount, name),
+		}
+		for _, other := range services {
+			s := c.spec.Services[other]
+			shared := cmp.Or(s.ServiceAccount, other) == app.ServiceAccount
+			app.Raw = app.Raw || shared && len(s.Permissions.AWS.PolicyStatements) > 0
+			for _, resource := range config.Names(s.Resources) {
+				r := s.Resources[resource]
+				part := r.Engine + "." + resource
+				if r.Class == "fifo" {
+					part += ".fifo"
+				}
+				app.Grants = append(app.Grants, Grant{
+					Engine: r.Engine, Store: c.storeARN(r.Engine, c.parts[part].name()), Key: key,
+					Read: shared, Write: shared && r.Access == "readwrite",
+				})
+			}
+		}
+		c.Apps = append(c.Apps, app)
+	}
+}

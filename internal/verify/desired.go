@@ -1,0 +1,108 @@
+package verify
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// UnknownOrganization stands for the organization's id offline.
+const UnknownOrganization = "o-" + model.Unknown
+
+// OfflineFacts returns placeholders for what only AWS knows. Each account and
+// key gets its own, since policies tell them apart.
+func OfflineFacts(p *model.Platform) func(account string) model.Facts {
+	ids := map[string]string{}
+	for i, name := range config.Names(p.Config.Accounts) {
+		ids[name] = fmt.Sprintf("%s%05d", model.Unknown, i+1)
+	}
+	return func(account string) model.Facts {
+		facts := model.Facts{ID: ids[account], Others: ids, TeamKeys: map[string]string{}}
+		for _, cluster := range p.ClustersOf(account) {
+			for _, team := range p.Teams(cluster) {
+				facts.TeamKeys[team] = p.Scope(account, facts).Regional("kms", p.Config.Accounts[account].Region, "key/"+model.Unknown+"-team-"+team)
+			}
+		}
+		return facts
+	}
+}
+
+// Desired returns an account as the config describes it, before any claim.
+func Desired(p *model.Platform, name string, facts model.Facts, organization string) *Account {
+	want := p.Account(name, facts)
+	a := &Account{
+		Want: want, Now: time.Now(),
+		Roles: map[string]Role{}, Policies: map[string]policy.Named{}, Resources: map[string]Resource{}, Keys: map[string]Key{},
+	}
+	for _, cluster := range p.ClustersOf(name) {
+		if !p.Config.Clusters[cluster].Retired {
+			a.Clusters = append(a.Clusters, p.Cluster(cluster, facts))
+		}
+	}
+	if role := p.Config.Accounts[name].AccessRole; role != "" {
+		a.AccessRole = want.Scope.RoleARN(role)
+	}
+	for _, managed := range want.Policies {
+		a.Policies[managed.ARN] = policy.Named{Name: managed.Name, Document: managed.Document}
+	}
+	for _, role := range want.Roles {
+		a.Roles[role.ARN] = Role{Tags: role.Tags, Trust: role.Trust, Attached: role.Policies}
+	}
+	for _, team := range want.Teams {
+		key := facts.TeamKeys[team.Name]
+		a.Keys[team.KeyAlias] = Key{Project: team.Name, ARN: key, Team: true}
+		a.Resources[key] = Resource{team.Tags, &policy.Named{Name: team.KeyAlias, Document: team.KeyPolicy}}
+		a.Resources[want.Scope.S3(team.LogBucket)] = Resource{team.Tags, &policy.Named{Name: team.LogBucket, Document: team.BucketPolicy}}
+	}
+	if org := p.Config.Organization; org != nil {
+		a.Organization, a.Exempt = organization, org.Exempt
+		a.Guarded = p.Guarded(name) && p.ManagementScope(facts).Account != want.Scope.Account
+	}
+	if a.Guarded {
+		for _, g := range p.Guardrails(organization) {
+			named := policy.Named{Name: g.Name, Document: g.Document}
+			if g.Type == model.SCP {
+				a.SCP = [][]policy.Named{{policy.FullAWSAccess(), named}}
+			} else {
+				a.RCP = [][]policy.Named{{named}}
+			}
+		}
+	}
+	return a
+}
+
+// AddClaims adds what the claims on the account's clusters compose.
+func (a *Account) AddClaims(all []claims.Composed) error {
+	for _, c := range all {
+		if !slices.ContainsFunc(a.Clusters, func(cluster model.Cluster) bool { return cluster.Name == c.Cluster }) {
+			continue
+		}
+		if err := a.addClaim(c); err != nil {
+			return fmt.Errorf("%s/%s: %w", c.Claim.GetKind(), c.Claim.GetName(), err)
+		}
+	}
+	return nil
+}
+
+// AddSamples adds, for each project, claims that use all that it may order. So
+// the Compositions' policies are tested before anyone has written a claim.
+func (a *Account) AddSamples(ctx context.Context, platform *claims.Platform) error {
+	for i, cluster := range a.Clusters {
+		for _, text := range samples(cluster.Values, fmt.Sprint("sample", i)) {
+			composed, err := platform.ComposeSample(ctx, cluster.Name, text)
+			if err == nil {
+				err = a.addClaim(composed)
+			}
+			if err != nil {
+				return fmt.Errorf("compose a sample claim for cluster %s: %w", cluster.Name, err)
+			}
+		}
+	}
+	return nil
+}

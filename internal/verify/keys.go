@@ -1,0 +1,86 @@
+package verify
+
+import (
+	"slices"
+
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+var keyGuarantees = []guarantee{
+	{
+		id: "key-named-users", sentence: "kms:* in an IAM policy gives no use of a project's key, in the account or outside it.",
+		dependsOn: on(keyPolicy), ofProject: eachKey((*project).keyNamedUsers),
+	},
+	{
+		id: "key-through-stores", sentence: "An app uses a key only through its own store.",
+		dependsOn: on(keyPolicy, boundary), ofProject: (*project).keyThroughStores,
+	},
+	{
+		id: "key-keepers", sentence: "A store's key is kept by its deployer and the break-glass admins, and a team's key by the account's admins.",
+		dependsOn: on(keyPolicy, deployerPolicy), ofProject: eachKey((*project).keyKeepers),
+	},
+}
+
+func eachKey(probes func(*project, string) []probe) func(*project) []probe {
+	return func(p *project) []probe { return each(p.keys, func(alias string) []probe { return probes(p, alias) }) }
+}
+
+func (p *project) keyNamedUsers(alias string) []probe {
+	key := p.key(alias).with("kms:EncryptionContext:aws:s3:arn", p.Want.Scope.S3(alias[len("alias/"):])).with("kms:GrantIsForAWSResource", "true")
+	return each([]actor{p.admin(), p.insider(), p.outsider()}, func(who actor) []probe {
+		return each([]target{key, p.through(key, "s3"), p.through(key, "dynamodb")}, func(key target) []probe {
+			return who.cannot(key, "kms:Decrypt", "kms:GenerateDataKey", "kms:CreateGrant")
+		})
+	})
+}
+
+func (p *project) keyThroughStores() []probe {
+	return slices.Concat(
+		each(p.rogues, func(who actor) []probe {
+			key := p.keyOf(p.name).opened()
+			return append(who.cannot(key, keyUse...), who.cannot(p.through(key, "secretsmanager"), keyUse...)...)
+		}),
+		each(p.apps, func(app App) []probe {
+			// With no boundary, so that the key's own policy must answer.
+			who := p.app(app).almighty().supposing("no boundary")
+			who.boundary = nil
+			return each(app.Grants, func(g Grant) (probes []probe) {
+				if g.Key == "" {
+					return nil
+				}
+				if g.Prefix != "" {
+					probes = who.cannot(p.keyFor(g).with("kms:EncryptionContext:aws:s3:arn", p.store("s3", p.name).arn), "kms:Decrypt")
+				}
+				return append(probes, who.cannot(p.keyFor(g).with("kms:ViaService"), "kms:Decrypt")...)
+			})
+		}),
+	)
+}
+
+func (p *project) keyKeepers(alias string) []probe {
+	key, s := p.key(alias), p.Want.Scope
+	if p.Keys[alias].Team {
+		probes := append(p.admin().can(key, "kms:PutKeyPolicy", "kms:CancelKeyDeletion"), p.deployer.cannot(key, keyWrites...)...)
+		if slices.Contains(p.engines, "dynamodb") {
+			probes = append(probes, p.deployer.can(p.through(key, "dynamodb").with("kms:GrantIsForAWSResource", "true"), "kms:CreateGrant")...)
+		}
+		return probes
+	}
+	root := p.member(s.IAM("root"))
+	root.Principal = policy.Root(s.IAM("root")).InOrg(p.Organization)
+	keepers := []actor{root}
+	if p.AccessRole != "" {
+		keepers = append(keepers, p.member(p.AccessRole).almighty())
+	}
+	return slices.Concat(
+		p.deployer.can(key, keyWrites...),
+		// A new key's tag takes minutes to count.
+		p.deployer.can(target{arn: key.arn, policy: key.policy, err: key.err}, "kms:EnableKeyRotation", "kms:DescribeKey"),
+		each(keepers, func(who actor) []probe { return who.can(key, "kms:PutKeyPolicy", "kms:ScheduleKeyDeletion") }),
+		p.admin().cannot(key, "kms:PutKeyPolicy", "kms:ScheduleKeyDeletion", "kms:GetKeyPolicy"),
+		each(p.clusters[:1], func(c model.Cluster) []probe {
+			return each(c.Values.Constants.Auditors, func(arn string) []probe { return p.member(arn).almighty().can(key, "kms:GetKeyPolicy") })
+		}),
+	)
+}

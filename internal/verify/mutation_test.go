@@ -1,0 +1,140 @@
+//go:build !race
+
+// The race detector would make this ten times slower, and it starts no goroutine.
+
+package verify
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/policy"
+)
+
+// secondLocks are the statements and conditions that no request needs today,
+// with the reason for which each is kept.
+var secondLocks = map[string]string{
+	"s3: NeverTouchObjects": "OnlyBucketSettings denies the same, until someone adds a wildcard to its list",
+	"boundary-acme: OnlyThisAccount Null aws:ResourceAccount":      "the statement is the deployer's too, which makes requests on no resource",
+	"team key: DeployerEncryptsTables StringEquals kms:ViaService": "the deployer policy's OnlyThroughDynamoDB denies the same",
+	"store key: RecreatedDeployerAdministers":                      "KMS binds a named role by its id, which the evaluator doesn't model",
+	"store key: NeverOtherAccounts":                                "no statement allows another account, until someone adds one",
+	"RCP: NeverServicesActingForOutsiders Bool aws:PrincipalIsAWSService": "only services' requests carry aws:SourceAccount today",
+}
+
+// A mutant is a document with one statement, or one key of one condition, dropped.
+type mutant struct {
+	name     string
+	document policy.Document
+}
+
+func mutantsOf(d policy.Document) (mutants []mutant) {
+	for i, s := range d.Statement {
+		name := s.Sid
+		if name == "" {
+			name = fmt.Sprint("statement ", i+1)
+		}
+		mutants = append(mutants, mutant{name, policy.New(slices.Delete(slices.Clone(d.Statement), i, i+1)...)})
+		for _, operator := range config.Names(s.Condition) {
+			for _, key := range config.Names(s.Condition[operator]) {
+				changed := slices.Clone(d.Statement)
+				changed[i].Condition = maps.Clone(s.Condition)
+				changed[i].Condition[operator] = maps.Clone(s.Condition[operator])
+				if delete(changed[i].Condition[operator], key); len(changed[i].Condition[operator]) == 0 {
+					delete(changed[i].Condition, operator)
+				}
+				mutants = append(mutants, mutant{name + " " + operator + " " + key, policy.New(changed...)})
+			}
+		}
+	}
+	return mutants
+}
+
+// A subject is a policy of the account, with the way to replace it in a copy.
+type subject struct {
+	name     string
+	document policy.Document
+	replace  func(*Account, policy.Document)
+}
+
+func subjectsOf(a *Account) (subjects []subject) {
+	for arn, managed := range a.Policies {
+		if managed.Name == a.Want.Scope.ReadPolicy() {
+			continue // Recorded calls test it.
+		}
+		subjects = append(subjects, subject{managed.Name, managed.Document, func(a *Account, d policy.Document) {
+			a.Policies = maps.Clone(a.Policies)
+			a.Policies[arn] = policy.Named{Document: d}
+		}})
+	}
+	for name, alias := range map[string]string{"team key": a.Want.Teams[0].KeyAlias, "store key": config.Names(a.Keys)[0]} {
+		arn := a.Keys[alias].ARN
+		subjects = append(subjects, subject{name, a.Resources[arn].Policy.Document, func(a *Account, d policy.Document) {
+			a.Resources = maps.Clone(a.Resources)
+			a.Resources[arn] = Resource{a.Resources[arn].Tags, &policy.Named{Document: d}}
+		}})
+	}
+	deployer := a.Want.Scope.DeployerARN("alpha")
+	return append(subjects,
+		subject{"deployer trust", a.Roles[deployer].Trust, func(a *Account, d policy.Document) {
+			role := a.Roles[deployer]
+			role.Trust, a.Roles = d, maps.Clone(a.Roles)
+			a.Roles[deployer] = role
+		}},
+		subject{"SCP", a.SCP[0][1].Document, func(a *Account, d policy.Document) { a.SCP = [][]policy.Named{{policy.FullAWSAccess(), {Document: d}}} }},
+		subject{"RCP", a.RCP[0][0].Document, func(a *Account, d policy.Document) { a.RCP = [][]policy.Named{{{Document: d}}} }},
+	)
+}
+
+// firstBroken tries the guarantees in the order given, and returns the place of one
+// that falls. It tries them with no guardrails too, which would hide a lost deny.
+func firstBroken(t *testing.T, guarded *Account, order []guarantee) int {
+	t.Helper()
+	bare := new(*guarded)
+	bare.Guarded, bare.SCP, bare.RCP = false, nil, nil
+	return slices.IndexFunc(order, func(g guarantee) bool { return falls(t, guarded, g) || falls(t, bare, g) })
+}
+
+func falls(t *testing.T, a *Account, g guarantee) bool {
+	t.Helper()
+	if g.gap != nil && g.gap(a).reason != "" {
+		return false
+	}
+	return slices.ContainsFunc(a.probes(g, a.projects()), func(p probe) bool {
+		decision, err := a.decide(p)
+		if err != nil {
+			t.Fatalf("%s: %v", p, err)
+		}
+		return decision.Allowed != p.allowed
+	})
+}
+
+func TestEveryStatementAndConditionIsNeeded(t *testing.T) {
+	whole := wholeAccount(t, "guarded")
+	order := guarantees
+	if i := firstBroken(t, whole, order); i >= 0 {
+		t.Fatalf("%s is broken with nothing dropped", order[i].id)
+	}
+	unmet, total := maps.Clone(secondLocks), 0
+	for _, s := range subjectsOf(whole) {
+		for _, m := range mutantsOf(s.document) {
+			a, name := new(*whole), strings.TrimPrefix(s.name, "deployer-acme-")+": "+m.name
+			s.replace(a, m.document)
+			total++
+			if i := firstBroken(t, a, order); i >= 0 {
+				// The next mutant is likely to break the same one.
+				order = slices.Concat(order[i:i+1], order[:i], order[i+1:])
+			} else if delete(unmet, name); secondLocks[name] == "" {
+				t.Errorf("no guarantee needs %q", name)
+			}
+		}
+	}
+	for name := range unmet {
+		t.Errorf("%q is listed as a second lock, and is needed or gone", name)
+	}
+	t.Logf("%d mutants, of which %d are second locks", total, len(secondLocks))
+}

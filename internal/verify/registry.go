@@ -1,0 +1,64 @@
+package verify
+
+import (
+	"slices"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/names"
+)
+
+var registryGuarantees = []guarantee{
+	{
+		id: "registry-trust", sentence: "Only a team's own deployers, in the accounts that serve it, can take its registry role.",
+		dependsOn: on(trustPolicy), ofAccount: eachTeam((*Account).registryTrust),
+	},
+	{
+		id: "registry-configures", sentence: "A registry role configures its team's repositories, and can't push, pull, delete or touch anything else.",
+		dependsOn: on(registryPolicy), ofAccount: eachTeam((*Account).registryConfigures),
+	},
+}
+
+func eachTeam(probes func(a *Account, team string) []probe) func(*Account) []probe {
+	return func(a *Account) []probe {
+		return each(config.Names(a.Want.Peers), func(team string) []probe { return probes(a, team) })
+	}
+}
+
+func (a *Account) registryTrust(team string) []probe {
+	s, peers := a.Want.Scope, a.Want.Peers[team]
+	role := a.trustOf(s.RegistryARN(team))
+	from := func(account, unit string) []probe {
+		as := func(arn string) actor {
+			who := a.member(arn).almighty()
+			who.Principal = who.With("aws:PrincipalOrgPaths", unit)
+			return who
+		}
+		return slices.Concat(
+			as(s.In(account).DeployerARN(team)).can(role, "sts:AssumeRole"),
+			as(s.In(account).DeployerARN("other"+team)).cannot(role, "sts:AssumeRole"),
+			as(s.In(account).RoleARN("any-admin")).cannot(role, "sts:AssumeRole"),
+		)
+	}
+	return slices.Concat(
+		each(peers.Accounts, func(account string) []probe { return from(account, "none") }),
+		each(peers.Units, func(unit string) []probe { return from(insideAccount, unit) }),
+		a.member(s.In(insideAccount).DeployerARN(team)).almighty().cannot(role, "sts:AssumeRole"),
+		outside(s.In(outsideAccount).DeployerARN(team)).cannot(role, "sts:AssumeRole"),
+	)
+}
+
+func (a *Account) registryConfigures(team string) []probe {
+	arn, other := a.Want.Scope.RegistryARN(team), "other"+team
+	who, own := a.role(arn), a.repository(team)
+	settings := prefixed("ecr", "CreateRepository SetRepositoryPolicy PutLifecyclePolicy TagResource")
+	return slices.Concat(
+		who.can(own, settings...),
+		who.can(own.tagging(names.ProjectTag, team), "ecr:CreateRepository"),
+		who.can(own.with("aws:TagKeys", "Service"), "ecr:UntagResource"),
+		who.almighty().cannot(own.opened(), prefixed("ecr", "PutImage BatchGetImage GetDownloadUrlForLayer BatchDeleteImage DeleteRepository")...),
+		who.almighty().cannot(a.repository(other).opened(), settings...),
+		who.almighty().cannot(a.store("s3", team).opened(), "s3:PutBucketPolicy"),
+		ownTagOnly(who, other, "ecr:TagResource", "ecr:UntagResource", own.opened(), a.repository(other).opened()),
+		a.noAnchors(who.almighty(), arn),
+	)
+}

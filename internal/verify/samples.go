@@ -1,0 +1,53 @@
+package verify
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"refplat.org/bootstrap/internal/catalog"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+)
+
+const sampleStore = `{apiVersion: "%[1]s/v1beta1", kind: BackupStore, metadata: {name: "%[2]s-%[3]s"}, spec: {project: %[3]q, retentionDays: 7, writers: {
+  dump: {prefix: dumps/, access: write-only, serviceAccount: {namespace: %[3]q, name: dump}},
+  db: {prefix: db/, access: read-write, serviceAccount: {namespace: %[3]q, name: db}}}}}`
+
+const sampleEnvironment = `{apiVersion: "%[1]s/v1beta1", kind: XEnvironment, metadata: {name: "%[3]s-%[2]s-dev"},
+  spec: {team: %[3]q, product: %[2]q, stage: dev, tier: %[4]q, services: {reader: {resources: {%[5]s}}, writer: {resources: {%[6]s}}}}}`
+
+// samples returns claims for every project of a cluster. Their names are the
+// config's own, which its check has held to letters, digits, dots and dashes.
+func samples(v model.Values, name string) (texts [][]byte) {
+	for _, project := range v.Projects {
+		if slices.Contains(v.APIs, config.APIBackupStore) {
+			texts = append(texts, fmt.Appendf(nil, sampleStore, v.APIGroup, name, project.Name))
+		}
+		if project.Envelope == nil {
+			continue
+		}
+		resources := func(access string) string {
+			var list []string
+			for _, engine := range splitList(project.Envelope.Engines) {
+				list = append(list, fmt.Sprintf("%s-%s: {kind: %s, engine: %[1]s, access: %[2]s}", engine, access, catalog.Engines()[engine].Kind))
+			}
+			return strings.Join(list, ", ")
+		}
+		// The regulated tiers compose alike, so one stands for all.
+		tiers := map[bool]string{}
+		for _, tier := range splitList(project.Envelope.Tiers) {
+			tiers[tier == config.StandardTier] = tier
+		}
+		for _, standard := range []bool{true, false} {
+			if tier, ok := tiers[standard]; ok {
+				texts = append(texts, fmt.Appendf(nil, sampleEnvironment, v.APIGroup, name+tier[:1], project.Name, tier, resources("read"), resources("readwrite")))
+			}
+		}
+	}
+	return texts
+}
+
+func splitList(joined string) []string {
+	return strings.FieldsFunc(joined, func(r rune) bool { return r == ',' })
+}
