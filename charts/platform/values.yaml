@@ -41,6 +41,7 @@ constants:
   boundaryArn: arn:aws:iam::111122223333:policy/deployer/boundary-example
   breakGlass: [arn:aws:iam::111122223333:root]
   auditors: []
+  standby: false
 
 # Each has name, namespace, deployerArn and namespaces, and with the environment
 # API registryArn and envelope. That API also needs constants.environments.

@@ -3,6 +3,7 @@ package main
 import (
 	"io"
 	"os"
+	"path/filepath"
 	"reflect"
 	"regexp"
 	"strings"
@@ -25,7 +26,12 @@ func readText(t *testing.T, path string) string {
 
 func TestTheManualListsEveryCode(t *testing.T) {
 	page := readText(t, "docs/findings.md")
-	codes := regexp.MustCompile(`Code = "(.*)"`).FindAllStringSubmatch(readText(t, "internal/report/codes.go"), -1)
+	files, _ := filepath.Glob("../../internal/report/*.go") // The pattern is valid.
+	var source string
+	for _, file := range files {
+		source += readText(t, "internal/report/"+filepath.Base(file))
+	}
+	codes := regexp.MustCompile(`Code = "(.*)"`).FindAllStringSubmatch(source, -1)
 	if len(codes) == 0 {
 		t.Fatal("found no codes")
 	}

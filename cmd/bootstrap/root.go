@@ -34,6 +34,8 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 		a.verifyCommand(),
 		a.accountCommand(), a.exportCommand(), a.issuerCommand(), a.unlockCommand(),
 	)
+	root.AddCommand(a.adoptCommands()...)
+	root.AddCommand(a.cleanupCommands()...)
 	return root
 }
 

@@ -102,16 +102,23 @@ type Cluster struct {
 	BaseDomain        string     `json:"baseDomain"`
 	CNI               string     `json:"cni"`
 	GatewayNamespace  string     `json:"gatewayNamespace"`
+	Bucket            Bucket     `json:"bucket"`
+	Standby           bool       `json:"standby"`
 	Crossplane        Crossplane `json:"crossplane"`
 	Retired           bool       `json:"retired"`
 }
 
 // Project is the unit of isolation.
 type Project struct {
-	Namespaces []string `json:"namespaces"`
-	Developers []string `json:"developers"`
-	Envelope   Envelope `json:"envelope"`
-	Retired    bool     `json:"retired"`
+	Namespaces      []string `json:"namespaces"`
+	Developers      []string `json:"developers"`
+	Envelope        Envelope `json:"envelope"`
+	ExistingBuckets []string `json:"existingBuckets"`
+	Channel         string   `json:"channel"`
+	Clouds          []string `json:"clouds"`
+	GCP             *GCP     `json:"gcp"`
+	Azure           *Azure   `json:"azure"`
+	Retired         bool     `json:"retired"`
 }
 
 // Crossplane pins the control plane and says where it comes from.
@@ -126,9 +133,11 @@ type Crossplane struct {
 
 // Versions pins Crossplane and its packages.
 type Versions struct {
-	Crossplane  string `json:"crossplane"`
-	ProviderAWS string `json:"providerAWS"`
-	Function    string `json:"function"`
+	Crossplane    string `json:"crossplane"`
+	ProviderAWS   string `json:"providerAWS"`
+	ProviderGCP   string `json:"providerGCP"`
+	ProviderAzure string `json:"providerAzure"`
+	Function      string `json:"function"`
 }
 
 // HelmValues go to a chart that isn't ours, so they have no fixed shape.
@@ -145,6 +154,13 @@ type Terraform struct {
 const (
 	APIBackupStore = "backupstore"
 	APIEnvironment = "environment"
+	APIBucket      = "bucket"
+)
+
+// The channels of Composition revisions that a project can follow.
+const (
+	Stable = "stable"
+	Canary = "canary"
 )
 
 // Hash identifies what the config means; comments and layout don't count.

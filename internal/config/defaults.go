@@ -20,7 +20,10 @@ var defaultCrossplane = Crossplane{
 	Namespace: "crossplane-system",
 	Chart:     "https://charts.crossplane.io/stable",
 	Registry:  DefaultRegistry,
-	Versions:  Versions{Crossplane: version.Crossplane, ProviderAWS: version.ProviderAWS, Function: version.Function},
+	Versions: Versions{
+		Crossplane: version.Crossplane, Function: version.Function,
+		ProviderAWS: version.ProviderAWS, ProviderGCP: version.ProviderGCP, ProviderAzure: version.ProviderAzure,
+	},
 }
 
 // IAM's quotas as an account starts with them, and the most that AWS grants.
@@ -59,6 +62,10 @@ func (c *Config) setDefaults() {
 		}
 	}
 	c.setEnvironmentDefaults()
+	c.setCloudDefaults()
+	for _, p := range c.Projects {
+		p.Channel = cmp.Or(p.Channel, Stable)
+	}
 	projects := Names(c.Projects)
 	for name, cl := range c.Clusters {
 		cl.Context = cmp.Or(cl.Context, name)
@@ -90,9 +97,11 @@ func (x Crossplane) over(base Crossplane) Crossplane {
 		Registry:  cmp.Or(x.Registry, base.Registry),
 		Values:    x.Values.Over(base.Values),
 		Versions: Versions{
-			Crossplane:  pin(x.Versions.Crossplane, base.Versions.Crossplane),
-			ProviderAWS: pin(x.Versions.ProviderAWS, base.Versions.ProviderAWS),
-			Function:    pin(x.Versions.Function, base.Versions.Function),
+			Crossplane:    pin(x.Versions.Crossplane, base.Versions.Crossplane),
+			ProviderAWS:   pin(x.Versions.ProviderAWS, base.Versions.ProviderAWS),
+			ProviderGCP:   pin(x.Versions.ProviderGCP, base.Versions.ProviderGCP),
+			ProviderAzure: pin(x.Versions.ProviderAzure, base.Versions.ProviderAzure),
+			Function:      pin(x.Versions.Function, base.Versions.Function),
 		},
 	}
 }

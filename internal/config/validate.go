@@ -31,8 +31,11 @@ func (c *Checker) validate() {
 	for _, name := range Names(c.Projects) {
 		c.require("projects."+name, name, nameForm)
 		c.matchEach("projects."+name+".namespaces", c.Projects[name].Namespaces, namespaceForm)
+		c.oneOf([]string{Stable, Canary})("projects."+name+".channel", c.Projects[name].Channel)
 	}
 	c.validateEnvironments()
+	c.validateClouds()
+	c.validateAdoption()
 	c.validateCrossplane("crossplane", c.Crossplane)
 	c.match("terraform.version", c.Terraform.Version, versionForm)
 }
@@ -189,7 +192,7 @@ func (c *Checker) validateServed(key string, cl *Cluster) {
 			c.Failf(key, "no project %q; %s", project, suggest.Remedy(project, Names(c.Projects)))
 		}
 	})
-	apis := []string{APIBackupStore, APIEnvironment}
+	apis := []string{APIBackupStore, APIBucket, APIEnvironment}
 	if cl.APIs != nil && len(cl.APIs) == 0 {
 		c.Failf(key+".apis", "a cluster needs at least one API; remove the key for the default, or set retired: true")
 	}
@@ -205,6 +208,8 @@ func (c *Checker) validateCrossplane(key string, x Crossplane) {
 	c.match(key+".registry", x.Registry, registryForm)
 	c.match(key+".versions.crossplane", x.Versions.Crossplane, versionForm)
 	c.match(key+".versions.providerAWS", x.Versions.ProviderAWS, versionForm)
+	c.match(key+".versions.providerGCP", x.Versions.ProviderGCP, versionForm)
+	c.match(key+".versions.providerAzure", x.Versions.ProviderAzure, versionForm)
 	c.match(key+".versions.function", x.Versions.Function, versionForm)
 	if v, err := semver.NewVersion(x.Versions.Crossplane); err == nil && v.LessThan(semver.Must(semver.NewVersion(version.MinCrossplane))) {
 		c.Failf(key+".versions.crossplane", "%s is too old; use %s or newer", v, version.MinCrossplane)

@@ -58,16 +58,18 @@ type Constants struct {
 	BreakGlass   []string      `json:"breakGlass"` // who may administer a key besides its deployer
 	Auditors     []string      `json:"auditors"`   // who may read a key's policy and tags
 	Environments *Environments `json:"environments,omitempty"`
+	Adoption
 }
 
 // Project is a project that the cluster serves.
 type Project struct {
-	Name        string    `json:"name"`
-	Namespace   string    `json:"namespace"`
-	DeployerARN string    `json:"deployerArn"`
-	Namespaces  []string  `json:"namespaces"` // its apps', besides <name> and <name>-…
-	RegistryARN string    `json:"registryArn,omitempty"`
-	Envelope    *Envelope `json:"envelope,omitempty"`
+	Name            string    `json:"name"`
+	Namespace       string    `json:"namespace"`
+	DeployerARN     string    `json:"deployerArn"`
+	Namespaces      []string  `json:"namespaces"` // its apps', besides <name> and <name>-…
+	ExistingBuckets []string  `json:"existingBuckets"`
+	RegistryARN     string    `json:"registryArn,omitempty"`
+	Envelope        *Envelope `json:"envelope,omitempty"`
 }
 
 // Cluster works out a cluster's control plane from its account's facts.
@@ -82,6 +84,7 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 		BoundaryARN: scope.PolicyARN(scope.Boundary()),
 		BreakGlass:  []string{scope.IAM("root")},
 		Auditors:    p.auditors(c.Account, scope),
+		Adoption:    p.adoption(name, facts),
 	}
 	if account.AccessRole != "" {
 		constants.BreakGlass = append(constants.BreakGlass, scope.RoleARN(account.AccessRole))
@@ -93,7 +96,8 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 	for _, project := range p.served(name) {
 		projects = append(projects, Project{
 			Name: project, Namespace: names.ProjectNamespace(project), DeployerARN: scope.DeployerARN(project),
-			Namespaces: append([]string{}, p.Config.Projects[project].Namespaces...),
+			Namespaces:      append([]string{}, p.Config.Projects[project].Namespaces...),
+			ExistingBuckets: append([]string{}, p.Config.Projects[project].ExistingBuckets...),
 		})
 	}
 	crossplane := c.Crossplane

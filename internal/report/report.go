@@ -61,6 +61,7 @@ type Target struct {
 	// Guarantees is only in verify's report.
 	Guarantees []Guarantee `json:"guarantees,omitempty"`
 	Answer     *Answer     `json:"answer,omitempty"` // only from verify can
+	Holdings
 }
 
 // Member is an account as its organization knows it.

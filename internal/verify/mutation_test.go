@@ -18,11 +18,11 @@ import (
 // secondLocks are the statements and conditions that no request needs today,
 // with the reason for which each is kept.
 var secondLocks = map[string]string{
-	"s3: NeverTouchObjects": "OnlyBucketSettings denies the same, until someone adds a wildcard to its list",
-	"boundary-acme: OnlyThisAccount Null aws:ResourceAccount":      "the statement is the deployer's too, which makes requests on no resource",
-	"team key: DeployerEncryptsTables StringEquals kms:ViaService": "the deployer policy's OnlyThroughDynamoDB denies the same",
-	"store key: RecreatedDeployerAdministers":                      "KMS binds a named role by its id, which the evaluator doesn't model",
-	"store key: NeverOtherAccounts":                                "no statement allows another account, until someone adds one",
+	"s3: NeverTouchObjects":                                               "OnlyBucketSettings denies the same, until someone adds a wildcard to its list",
+	"boundary-acme: OnlyThisAccount Null aws:ResourceAccount":             "the statement is the deployer's too, which makes requests on no resource",
+	"team key: DeployerEncryptsTables StringEquals kms:ViaService":        "the deployer policy's OnlyThroughDynamoDB denies the same",
+	"store key: RecreatedDeployerAdministers":                             "KMS binds a named role by its id, which the evaluator doesn't model",
+	"store key: NeverOtherAccounts":                                       "no statement allows another account, until someone adds one",
 	"RCP: NeverServicesActingForOutsiders Bool aws:PrincipalIsAWSService": "only services' requests carry aws:SourceAccount today",
 }
 

@@ -6,10 +6,12 @@ const Tool = "0.1.0"
 
 // What this release installs unless platform.yaml says otherwise.
 const (
-	Terraform   = "1.15.5"
-	Crossplane  = "2.4.3"
-	ProviderAWS = "2.6.0"
-	Function    = "0.13.3"
+	Terraform     = "1.15.5"
+	Crossplane    = "2.4.3"
+	ProviderAWS   = "2.6.0"
+	ProviderGCP   = "3.0.0"
+	ProviderAzure = "2.7.0"
+	Function      = "0.13.3"
 )
 
 // The oldest versions that work: state locking needs use_lockfile, and the

@@ -1,0 +1,110 @@
+package config
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// The clouds on which a Bucket can lie.
+const (
+	CloudAWS   = "aws"
+	CloudAzure = "azure"
+	CloudGCP   = "gcp"
+)
+
+// Clouds lists them.
+var Clouds = []string{CloudAWS, CloudAzure, CloudGCP}
+
+// Bucket says on which cloud a cluster's new Buckets go.
+type Bucket struct {
+	Default  string `json:"default"`
+	Enforced string `json:"enforced"`
+}
+
+// GCP is a project's identity and place on Google Cloud.
+type GCP struct {
+	Project                  string `json:"project"`
+	Location                 string `json:"location"`
+	WorkloadIdentityProvider string `json:"workloadIdentityProvider"`
+	ServiceAccount           string `json:"serviceAccount"`
+}
+
+// ClusterVariable in a workloadIdentityProvider stands for the cluster's name,
+// since such a provider trusts one issuer.
+const ClusterVariable = "{cluster}"
+
+// Azure is a project's identity and place on Azure.
+type Azure struct {
+	TenantID       string `json:"tenantId"`
+	SubscriptionID string `json:"subscriptionId"`
+	ClientID       string `json:"clientId"`
+	Location       string `json:"location"`
+	ResourceGroup  string `json:"resourceGroup"`
+}
+
+var (
+	gcpProjectForm  = newForm(`[a-z][-a-z0-9]{4,28}[a-z0-9]`, 30, "give the project's id, such as acme-shop-prod")
+	gcpLocationForm = newForm(`[A-Za-z][-A-Za-z0-9]*`, 40, "give a region or multi-region, such as europe-west4 or EU")
+	gcpAccountForm  = newForm(`[a-z][-a-z0-9]*@[a-z0-9][-.a-z0-9]*\.gserviceaccount\.com`, 120, "give its email, such as crossplane@acme-shop-prod.iam.gserviceaccount.com")
+	gcpProviderForm = newForm(`projects/[0-9]+/locations/global/workloadIdentityPools/[-a-z0-9]{4,32}/providers/([-a-z0-9]|\{cluster\})+`, 160,
+		"give its name, as in projects/NUMBER/locations/global/workloadIdentityPools/POOL/providers/PROVIDER")
+	guidForm          = newForm(`[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}`, 36, "give the GUID that Azure shows")
+	azureLocationForm = newForm(`[a-z][a-z0-9]*`, 40, "give the region's name, such as westeurope")
+	azureGroupForm    = newForm(`[-\w.()]*[-\w()]`, 90, "give the resource group's name")
+)
+
+// reachable returns the clouds on which a project has an identity.
+func (p *Project) reachable() []string {
+	has := map[string]bool{CloudAWS: true, CloudAzure: p.Azure != nil, CloudGCP: p.GCP != nil}
+	return slices.DeleteFunc(slices.Clone(Clouds), func(cloud string) bool { return !has[cloud] })
+}
+
+func (c *Checker) validateClouds() {
+	for _, name := range Names(c.Projects) {
+		p, key := c.Projects[name], "projects."+name
+		c.each(key+".clouds", p.Clouds, func(item, cloud string) {
+			if c.oneOf(Clouds)(item, cloud); slices.Contains(Clouds, cloud) && !slices.Contains(p.reachable(), cloud) {
+				c.Failf(item, "the project has no identity there; add %s.%s", key, cloud)
+			}
+		})
+		if g := p.GCP; g != nil {
+			c.require(key+".gcp.project", g.Project, gcpProjectForm)
+			c.require(key+".gcp.location", g.Location, gcpLocationForm)
+			c.require(key+".gcp.workloadIdentityProvider", g.WorkloadIdentityProvider, gcpProviderForm)
+			c.require(key+".gcp.serviceAccount", g.ServiceAccount, gcpAccountForm)
+			if strings.HasPrefix(c.Prefix, "goog") || strings.Contains(c.Prefix+"-"+name, "google") {
+				c.Failf(key+".gcp", "Google reserves bucket names such as %s-%s; rename the project", c.Prefix, name)
+			}
+		}
+		if a := p.Azure; a != nil {
+			c.require(key+".azure.tenantId", a.TenantID, guidForm)
+			c.require(key+".azure.subscriptionId", a.SubscriptionID, guidForm)
+			c.require(key+".azure.clientId", a.ClientID, guidForm)
+			c.require(key+".azure.location", a.Location, azureLocationForm)
+			c.match(key+".azure.resourceGroup", a.ResourceGroup, azureGroupForm)
+		}
+	}
+	for _, name := range Names(c.Clusters) {
+		b, key := c.Clusters[name].Bucket, "clusters."+name+".bucket"
+		c.oneOf(Clouds)(key+".default", b.Default)
+		c.oneOf(Clouds)(key+".enforced", b.Enforced)
+		switch {
+		case b != Bucket{} && !slices.Contains(c.Clusters[name].APIs, APIBucket):
+			c.Failf(key, "only Buckets use this; add bucket to the cluster's apis, or remove the key")
+		case b.Default != "" && slices.Contains(Clouds, b.Enforced) && b.Default != b.Enforced:
+			c.Failf(key+".default", "no new claim could use it, since %s is enforced; remove it", b.Enforced)
+		}
+	}
+}
+
+func (c *Config) setCloudDefaults() {
+	for _, p := range c.Projects {
+		if p.Clouds == nil {
+			p.Clouds = p.reachable()
+		}
+	}
+	for _, cl := range c.Clusters {
+		cl.Bucket.Default = cmp.Or(cl.Bucket.Default, cl.Bucket.Enforced, CloudAWS)
+	}
+}
