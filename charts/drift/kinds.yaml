@@ -5,6 +5,8 @@
 admissionregistration.k8s.io: [validatingadmissionpolicies, validatingadmissionpolicybindings]
 apiextensions.crossplane.io: [compositeresourcedefinitions, compositions, environmentconfigs, managedresourceactivationpolicies]
 aws.m.upbound.io: [providerconfigs]
+azure.m.upbound.io: [providerconfigs]
+gcp.m.upbound.io: [providerconfigs]
 pkg.crossplane.io: [deploymentruntimeconfigs, functions, providers]
 rbac.authorization.k8s.io: [clusterroles]
 policies.kyverno.io: [validatingpolicies]

@@ -21,11 +21,16 @@ policyEngine: native
 # The stages of the environments that live here.
 stages: []
 
+# The Compositions that only the canary channel gets, during a rollout.
+canaries: []
+
+# The bucket API also needs bucket (clouds, default, enforced) and constants.buckets.
+
 packages:
   registry: xpkg.crossplane.io
-  providerAWS: 2.6.0
   function: 0.13.3
-  services: [s3]
+  # By cloud, each with version and services.
+  providers: {}
   kinds: [buckets.s3.aws.m.upbound.io]
 
 # What Compositions know of the cluster.

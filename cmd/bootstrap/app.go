@@ -106,6 +106,17 @@ func (a *app) severe(f report.Finding) bool {
 	return a.failOn.value != "" && !f.Applied && f.Severity.AtLeast(a.failOn.value)
 }
 
+// approve shows a plan that would write, and asks, unless told not to.
+func (a *app) approve(ctx context.Context, plan report.Report, alternative string) error {
+	if a.autoApprove || !run.Writes(plan) {
+		return nil
+	}
+	if err := printTo(a.stderr, report.Text, plan); err != nil {
+		return err
+	}
+	return a.confirm(ctx, "Make these changes? Type yes:", "yes", alternative)
+}
+
 // confirm has the user type an answer. With no terminal it fails, and names the
 // alternative, rather than hang a pipeline.
 func (a *app) confirm(ctx context.Context, question, answer, alternative string) error {

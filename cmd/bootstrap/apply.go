@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"refplat.org/bootstrap/internal/config"
-	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/run"
 )
 
@@ -56,11 +55,8 @@ func (a *app) apply(cmd *cobra.Command, args []string) error {
 		plan = saved.Check(plan)
 	}
 	plan = runner.Gate(plan)
-	if saved == nil && !a.autoApprove && run.Writes(plan) {
-		if err := printTo(a.stderr, report.Text, plan); err != nil {
-			return err
-		}
-		if err := a.confirm(ctx, "Make these changes? Type yes:", "yes", "pass --auto-approve or a saved plan"); err != nil {
+	if saved == nil {
+		if err := a.approve(ctx, plan, "pass --auto-approve or a saved plan"); err != nil {
 			return err
 		}
 	}
@@ -73,7 +69,7 @@ func (a *app) apply(cmd *cobra.Command, args []string) error {
 
 // loadPlan reads a saved plan, and takes its selection and its allowance.
 func (a *app) loadPlan(cmd *cobra.Command, path string, cfg *config.Config) (*run.SavedPlan, error) {
-	if slices.Contains(a.options.AllowDestroy, run.Everything) && strings.HasPrefix(path, "project/") {
+	if slices.Contains(a.options.AllowDestroy, run.Everything) && (strings.HasPrefix(path, "project/") || strings.HasPrefix(path, "claim/")) {
 		return nil, fmt.Errorf("join the flag and its value with =, as in --allow-destroy=%s", path)
 	}
 	if i := slices.IndexFunc(selectionFlags, cmd.Flags().Changed); i >= 0 {

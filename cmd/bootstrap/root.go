@@ -31,7 +31,7 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 	})
 	root.AddCommand(
 		a.initCommand(), a.validateCommand(), a.renderCommand(), a.planCommand(), a.applyCommand(), a.driftCommand(),
-		a.verifyCommand(),
+		a.verifyCommand(), a.rolloutCommand(),
 		a.accountCommand(), a.exportCommand(), a.issuerCommand(), a.unlockCommand(),
 	)
 	root.AddCommand(a.adoptCommands()...)

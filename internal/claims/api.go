@@ -7,13 +7,14 @@ import (
 
 	admissionv1 "k8s.io/api/admissionregistration/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 
+	"refplat.org/bootstrap/internal/compose"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/crossplane"
 	"refplat.org/bootstrap/internal/memo"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/recast"
+	"refplat.org/bootstrap/internal/xrd"
 )
 
 // Platform is a config's clusters, as claims meet them.
@@ -36,55 +37,42 @@ func (p *Platform) Knowing(facts func(cluster string) model.Facts) *Platform {
 
 // An api is one kind of claim on one cluster.
 type api struct {
+	objects     []*unstructured.Unstructured // the chart's
+	definition  xrd.Definition
 	schema      *schema
 	rules       func() (*rules, error) // slow to compile, and not always needed
-	composition *unstructured.Unstructured
-	constants   *unstructured.Unstructured
-	function    memo.Value[*function]
+	composition string                 // the name of its only or its default one
+	functions   memo.Map[*compose.Function]
 }
 
-// definition is the part of an XRD that the gate reads.
-type definition struct {
-	Spec struct {
-		Names    struct{ Kind, Plural string } `json:"names"`
-		Versions []struct {
-			Name   string `json:"name"`
-			Schema struct {
-				OpenAPI runtime.RawExtension `json:"openAPIV3Schema"`
-			} `json:"schema"`
-		} `json:"versions"`
-	} `json:"spec"`
+// find returns an object that the chart is known to have; with no name, the first of its kind.
+func (a *api) find(kind, name string) *unstructured.Unstructured {
+	return a.objects[slices.IndexFunc(a.objects, func(o *unstructured.Unstructured) bool {
+		return o.GetKind() == kind && (name == "" || o.GetName() == name)
+	})]
 }
 
 func (p *Platform) api(cluster, kindName string) (*api, error) {
-	return p.apis.Get(cluster+" "+kindName, func() (*api, error) {
+	return p.apis.Get(cluster+" "+kindName, func() (a *api, err error) {
 		want := p.model.Cluster(cluster, p.facts(cluster))
 		want.Values.APIs = []string{kinds[kindName].api}
 		// Kyverno gets the same expressions, in another wrapper.
 		want.Values.PolicyEngine = config.NativeEngine
-		objects, err := crossplane.Objects(want)
+		a = &api{}
+		if a.objects, err = crossplane.Objects(want); err != nil {
+			return nil, err
+		}
+		definition := a.find("CompositeResourceDefinition", "")
+		a.composition, _, _ = unstructured.NestedString(definition.Object, "spec", "defaultCompositionRef", "name")
+		if a.definition, err = xrd.Read(definition); err == nil {
+			a.schema, err = newSchema(a.definition)
+		}
 		if err != nil {
-			return nil, err
-		}
-		find := func(kind, name string) *unstructured.Unstructured {
-			return objects[slices.IndexFunc(objects, func(o *unstructured.Unstructured) bool {
-				return o.GetKind() == kind && (name == "" || o.GetName() == name)
-			})]
-		}
-		a := &api{composition: find("Composition", ""), constants: find("EnvironmentConfig", "")}
-		var xrd definition
-		if err := recast.Into(find("CompositeResourceDefinition", "").Object, &xrd); err != nil {
-			return nil, err
-		}
-		version := xrd.Spec.Versions[0]
-		if a.schema, err = newSchema(want.Values.APIGroup+"/"+version.Name, version.Schema.OpenAPI.Raw); err != nil {
 			return nil, fmt.Errorf("read the schema of %s: %w", kindName, err)
 		}
 		var policy admissionv1.ValidatingAdmissionPolicy
-		if err := recast.Into(find("ValidatingAdmissionPolicy", "bootstrap-"+xrd.Spec.Names.Plural+"-envelope").Object, &policy); err != nil {
-			return nil, err
-		}
+		err = recast.Into(a.find("ValidatingAdmissionPolicy", "bootstrap-"+a.definition.Claimed().Plural+"-envelope").Object, &policy)
 		a.rules = sync.OnceValues(func() (*rules, error) { return newRules(policy.Spec) })
-		return a, nil
+		return a, err
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,18 +23,20 @@ import (
 
 const (
 	kindBackupStore = "BackupStore"
+	kindBucket      = "Bucket"
 	kindEnvironment = "XEnvironment"
 )
 
 // A kind is what the gate knows of a kind of claim beyond its schema.
 type kind struct {
 	api, folder string
-	owner       string // the field that names its project
+	owner       string // the field that decides its project
 }
 
 var kinds = map[string]kind{
-	kindBackupStore: {config.APIBackupStore, "backupstores", "project"},
-	kindEnvironment: {config.APIEnvironment, "environments", "team"},
+	kindBackupStore: {config.APIBackupStore, "backupstores", "spec.project"},
+	kindBucket:      {config.APIBucket, "buckets", "metadata.namespace"},
+	kindEnvironment: {config.APIEnvironment, "environments", "spec.team"},
 }
 
 // A claim is one document of a file.
@@ -41,18 +44,19 @@ type claim struct {
 	unstructured.Unstructured
 	document config.Document
 	file     *file
+	owner    string   // its project
 	clusters []string // where it would go
 	valid    bool     // it fits its schema, and has its defaults
 }
 
-func (c *claim) id() string { return c.GetKind() + "/" + c.GetName() }
+func (c *claim) id() string { return path.Join(c.GetKind(), c.GetNamespace(), c.GetName()) }
 
 func (c *claim) text(fields ...string) string {
 	s, _, _ := unstructured.NestedString(c.Object, append([]string{"spec"}, fields...)...)
 	return s
 }
 
-func (c *claim) project() string { return c.text(kinds[c.GetKind()].owner) }
+func (c *claim) project() string { return c.owner }
 
 func (c *claim) addf(code report.Code, key, format string, args ...any) {
 	c.file.add(code, c.document.Problem(key, fmt.Sprintf(format, args...)))

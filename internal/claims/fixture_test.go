@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"refplat.org/bootstrap/internal/compose"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
@@ -82,7 +83,7 @@ func (r repository) tryRender(t fataler, manifest string) composed {
 	}
 	byKey := composed{}
 	for _, o := range objects {
-		byKey[o.GetAnnotations()[keyAnnotation]] = o
+		byKey[o.GetAnnotations()[compose.KeyAnnotation]] = o
 	}
 	return byKey
 }

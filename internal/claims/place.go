@@ -5,7 +5,10 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/suggest"
 )
@@ -41,6 +44,10 @@ func (p *Platform) route(c *claim) []string {
 		c.addf(report.ClaimInvalid, "kind", "%q is no kind of claim; %s", c.GetKind(), suggest.Remedy(c.GetKind(), config.Names(kinds)))
 		return nil
 	}
+	c.owner, _, _ = unstructured.NestedString(c.Object, strings.Split(k.owner, ".")...)
+	if c.GetKind() == kindBucket {
+		c.owner = model.ProjectOf(p.model.Config.Projects, c.owner)
+	}
 	all := p.model.Config.Clusters
 	clusters := slices.DeleteFunc(config.Names(all), func(name string) bool {
 		return all[name].Retired || !slices.Contains(all[name].APIs, k.api) || len(p.only) > 0 && !slices.Contains(p.only, name)
@@ -58,7 +65,7 @@ func (p *Platform) route(c *claim) []string {
 		clusters = kept
 		return true
 	}
-	if at := p.inGitOps(c.file.path); c.GetKind() == kindBackupStore && len(at) == 4 && all[at[2]] != nil {
+	if at := p.inGitOps(c.file.path); c.GetKind() != kindEnvironment && len(at) == 4 && all[at[2]] != nil {
 		if !slices.Contains(all[at[2]].APIs, k.api) || all[at[2]].Retired {
 			c.addf(report.ClaimMisplaced, "kind", "the folder's cluster, %s, does not offer this API", at[2])
 			return nil
@@ -75,17 +82,17 @@ func (p *Platform) route(c *claim) []string {
 // claim names its own project, and one principal applies them all.
 func (p *Platform) checkPlace(c *claim) {
 	at, k := p.inGitOps(c.file.path), kinds[c.GetKind()]
-	if at == nil {
+	if at == nil || c.project() == "" {
 		return
 	}
 	want := []string{k.folder, c.project(), c.text("product"), c.text("stage")}
-	if c.GetKind() == kindBackupStore {
+	if c.GetKind() != kindEnvironment {
 		want = []string{k.folder, c.project(), "CLUSTER", c.GetName()}
 		if len(at) == len(want) && p.model.Config.Clusters[at[2]] != nil {
 			want[2] = at[2]
 		}
 	}
 	if !slices.Equal(at, want) {
-		c.addf(report.ClaimMisplaced, "spec."+k.owner, "this claim belongs in gitops/%s.yaml; move the file, or correct the claim", strings.Join(want, "/"))
+		c.addf(report.ClaimMisplaced, k.owner, "this claim belongs in gitops/%s.yaml; move the file, or correct the claim", strings.Join(want, "/"))
 	}
 }

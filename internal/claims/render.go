@@ -1,6 +1,7 @@
 package claims
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"refplat.org/bootstrap/internal/compose"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
@@ -105,45 +107,37 @@ func (p *Platform) admitted(ctx context.Context, paths []string) (all []*claim, 
 	return all, nil, nil
 }
 
-const mostPasses = 10
-
-// compose runs the Composition again and again, each time as if all that it
-// composed before had become ready, until it adds nothing more.
 func (p *Platform) compose(c *claim, cluster, keyID string) (Composed, error) {
-	fail := func(err error) (Composed, error) {
-		return Composed{}, fmt.Errorf("%s: %s: %w", c.file.path, c.id(), err)
-	}
+	composed := Composed{Cluster: cluster, Claim: &c.Unstructured}
 	a, err := p.api(cluster, c.GetKind())
+	if err == nil {
+		composed.Objects, err = a.compose(c, keyID)
+	}
 	if err != nil {
-		return fail(err)
+		return composed, fmt.Errorf("%s: %s: %w", c.file.path, c.id(), err)
 	}
-	function, err := a.function.Get(func() (*function, error) { return newFunction(a.composition) })
-	if err != nil {
-		return fail(err)
-	}
-	observed := map[string]*unstructured.Unstructured{}
-	for range mostPasses {
-		desired, err := function.run(&c.Unstructured, a.constants, observed)
-		if err != nil {
-			return fail(err)
-		}
-		if len(desired) == len(observed) {
-			return Composed{cluster, &c.Unstructured, desired}, nil
-		}
-		for key, o := range desired {
-			o.Object["status"] = readyStatus(keyID)
-			observed[key] = o
-		}
-	}
-	return fail(errors.New("the Composition never settles"))
+	return composed, nil
 }
 
-// readyStatus has every sign of readiness that a Composition looks for, and a
-// placeholder for the one id that AWS makes up.
-func readyStatus(keyID string) map[string]any {
-	return map[string]any{
-		"conditions":      []any{map[string]any{"type": "Ready", "status": "True"}},
-		"conditionStatus": map[string]any{"ready": true},
-		"atProvider":      map[string]any{"keyId": keyID},
+// compose does what Crossplane does first: for a namespaced claim it makes the
+// composite, and it picks the Composition.
+func (a *api) compose(c *claim, keyID string) (map[string]*unstructured.Unstructured, error) {
+	composite, name := &c.Unstructured, a.composition
+	if a.definition.ClaimNames != nil {
+		composite = c.DeepCopy()
+		composite.SetKind(a.definition.Names.Kind)
+		ref := map[string]string{"namespace": c.GetNamespace(), "name": c.GetName()}
+		if err := unstructured.SetNestedStringMap(composite.Object, ref, "spec", "claimRef"); err != nil {
+			return nil, err
+		}
+		if cloud := c.text("compositionSelector", "matchLabels", "provider"); cloud != "" {
+			name = "bucket-" + cloud
+		}
+		name = cmp.Or(c.text("compositionRef", "name"), name)
 	}
+	function, err := a.functions.Get(name, func() (*compose.Function, error) { return compose.New(a.find("Composition", name)) })
+	if err != nil {
+		return nil, err
+	}
+	return function.Settle(composite, a.find("EnvironmentConfig", ""), keyID)
 }

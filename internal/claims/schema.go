@@ -2,65 +2,59 @@ package claims
 
 import (
 	"context"
-	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
 
-	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
-	"k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
 	metavalidation "k8s.io/apimachinery/pkg/api/validation"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	celconfig "k8s.io/apiserver/pkg/apis/cel"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/suggest"
+	"refplat.org/bootstrap/internal/xrd"
 )
 
-// schema checks a claim with the API server's own code.
+// schema checks a claim as a file may hold it.
 type schema struct {
+	*xrd.Schema
 	apiVersion string
-	structure  *structural.Structural
-	openAPI    validation.SchemaValidator
-	cel        *cel.Validator
+	namespaced bool
 }
 
 // longestName is Crossplane's limit: a claim's name goes into a label.
 const longestName = 63
 
-func newSchema(apiVersion string, openAPI []byte) (*schema, error) {
-	var external extv1.JSONSchemaProps
-	if err := json.Unmarshal(openAPI, &external); err != nil {
-		return nil, err
-	}
-	// A claim in git sets no status, and of its metadata only these.
+// fileSchema adds what Kubernetes and Crossplane add to an XRD's schema, as far as a claim in git may set it.
+func fileSchema(d xrd.Definition) extv1.JSONSchemaProps {
+	type fields = map[string]extv1.JSONSchemaProps
+	s := *d.Versions[0].Schema.OpenAPI.DeepCopy()
 	text := extv1.JSONSchemaProps{Type: "string"}
 	texts := extv1.JSONSchemaProps{Type: "object", AdditionalProperties: &extv1.JSONSchemaPropsOrBool{Allows: true, Schema: &text}}
-	external.Properties["apiVersion"], external.Properties["kind"] = text, text
-	external.Properties["metadata"] = extv1.JSONSchemaProps{Type: "object", Required: []string{"name"}, Properties: map[string]extv1.JSONSchemaProps{
+	metadata := extv1.JSONSchemaProps{Type: "object", Required: []string{"name"}, Properties: fields{
 		"name": {Type: "string", MaxLength: new(int64(longestName))}, "labels": texts, "annotations": texts,
 	}}
-	external.Required = append(external.Required, "metadata")
+	if d.ClaimNames != nil {
+		metadata.Properties["namespace"], metadata.Required = text, append(metadata.Required, "namespace")
+		spec := s.Properties["spec"].Properties
+		spec["compositionRef"] = extv1.JSONSchemaProps{Type: "object", Required: []string{"name"}, Properties: fields{"name": text}}
+		spec["compositionSelector"] = extv1.JSONSchemaProps{
+			Description: "Picks the cloud, once, by the label provider: aws, gcp or azure.",
+			Type:        "object", Required: []string{"matchLabels"}, Properties: fields{"matchLabels": texts},
+		}
+	}
+	s.Properties["apiVersion"], s.Properties["kind"], s.Properties["metadata"] = text, text, metadata
+	s.Required = append(s.Required, "metadata")
+	return s
+}
 
-	var internal apiextensions.JSONSchemaProps
-	if err := extv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(&external, &internal, nil); err != nil {
-		return nil, err
-	}
-	s := &schema{apiVersion: apiVersion}
-	var err error
-	if s.structure, err = structural.NewStructural(&internal); err != nil {
-		return nil, err
-	}
-	s.cel = cel.NewValidator(s.structure, true, celconfig.PerCallLimit)
-	s.openAPI, _, err = validation.NewSchemaValidator(&internal)
-	return s, err
+func newSchema(d xrd.Definition) (*schema, error) {
+	compiled, err := xrd.Compile(fileSchema(d))
+	return &schema{compiled, d.Group + "/" + d.Versions[0].Name, d.ClaimNames != nil}, err
 }
 
 // check gives a claim its defaults, and reports whether it is valid. With the
@@ -74,21 +68,15 @@ func (s *schema) check(ctx context.Context, c, before *claim) bool {
 	if _, ok := c.Object["status"]; ok {
 		c.addf(report.ClaimInvalid, "status", "is Crossplane's to write; remove it")
 	}
-	findUnknown(c, "", c.Object, s.structure)
-	defaulting.PruneNonNullableNullsWithoutDefaults(c.Object, s.structure)
-	defaulting.Default(c.Object, s.structure)
-
-	errs := validation.ValidateCustomResource(nil, c.Object, s.openAPI)
-	errs = append(errs, listtype.ValidateListSetsAndMaps(nil, s.structure, c.Object)...)
-	if len(errs) == 0 {
-		meta := metav1.ObjectMeta{Name: c.GetName(), Labels: c.GetLabels(), Annotations: c.GetAnnotations()}
-		errs = metavalidation.ValidateObjectMeta(&meta, false, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
-		var old any
-		if before != nil && before.valid {
-			old = before.Object
-		}
-		broken, _ := s.cel.Validate(ctx, nil, s.structure, c.Object, old, celconfig.RuntimeCELCostBudget)
-		errs = append(errs, broken...)
+	findUnknown(c, "", c.Object, s.Structure)
+	var old *unstructured.Unstructured
+	if before != nil && before.valid {
+		old = &before.Unstructured
+	}
+	errs := s.Validate(ctx, &c.Unstructured, old)
+	if len(errs) == 0 && len(c.file.findings) == found {
+		meta := metav1.ObjectMeta{Name: c.GetName(), Namespace: c.GetNamespace(), Labels: c.GetLabels(), Annotations: c.GetAnnotations()}
+		errs = metavalidation.ValidateObjectMeta(&meta, s.namespaced, metavalidation.NameIsDNSSubdomain, field.NewPath("metadata"))
 	}
 	slices.SortStableFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	for _, e := range errs {

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -103,8 +102,5 @@ func (c *Config) setCloudDefaults() {
 		if p.Clouds == nil {
 			p.Clouds = p.reachable()
 		}
-	}
-	for _, cl := range c.Clusters {
-		cl.Bucket.Default = cmp.Or(cl.Bucket.Default, cl.Bucket.Enforced, CloudAWS)
 	}
 }

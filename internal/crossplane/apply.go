@@ -80,7 +80,8 @@ func (d *comparison) install(ctx context.Context, task *report.Task) error {
 			return err
 		}
 	}
-	return nil
+	// Only now does each channel have the revision that its claims should get.
+	return d.moveAll(ctx, task, d.moves)
 }
 
 func (d *comparison) installStage(ctx context.Context, task *report.Task, s stage) error {
@@ -113,7 +114,7 @@ func (d *comparison) installStage(ctx context.Context, task *report.Task, s stag
 func (d *comparison) replace(ctx context.Context, want object) error {
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		got, err := d.resource(want).Get(ctx, want.GetName(), metav1.GetOptions{})
-		if err != nil || len(diffObject(want, got, d.got.schemas[want.GetKind()])) == 0 {
+		if err != nil || len(diffObject(want, got, d.got.schemas[kindOf(want)])) == 0 {
 			return err
 		}
 		for key := range body(got) {

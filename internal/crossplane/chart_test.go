@@ -21,7 +21,13 @@ func TestChartHasTheToolsVersion(t *testing.T) {
 }
 
 func TestEveryObjectIsKnownMarkedAndKept(t *testing.T) {
-	cfg, err := config.Load("../../examples/platform.yaml")
+	for _, example := range []string{"platform", "environments", "clouds"} {
+		t.Run(example, func(t *testing.T) { checkObjects(t, "../../examples/"+example+".yaml") })
+	}
+}
+
+func checkObjects(t *testing.T, path string) {
+	cfg, err := config.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,9 +40,7 @@ func TestEveryObjectIsKnownMarkedAndKept(t *testing.T) {
 		for _, s := range stages {
 			for _, o := range s.objects {
 				switch {
-				case !slices.ContainsFunc(kinds, func(k kind) bool {
-					return k.name == o.GetKind() && k.resource.GroupVersion().String() == o.GetAPIVersion()
-				}):
+				case !slices.ContainsFunc(kinds, func(k kind) bool { return k.has(o) }):
 					t.Errorf("%s: %s is missing from kinds, so it can't be compared", name, id(o))
 				case !marked(o):
 					t.Errorf("%s: %s lacks our label, so it would look like someone else's", name, id(o))

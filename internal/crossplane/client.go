@@ -31,6 +31,7 @@ type Cluster struct {
 	rest       *rest.Config
 	kube       kubernetes.Interface
 	dynamic    dynamic.Interface
+	promoting  []string // Compositions
 }
 
 // Connect uses the cluster's own context, and never the current one.

@@ -2,6 +2,7 @@ package crossplane
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,6 +10,7 @@ import (
 	release "helm.sh/helm/v4/pkg/release/v1"
 
 	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/version"
 )
@@ -21,6 +23,10 @@ type comparison struct {
 	got      *snapshot
 	stale    map[string]bool // the releases that must be deployed
 	unwanted []object
+
+	claims       []follower                    // read only for a plan
+	compositions map[string]compositionRelease // by name
+	moves        []move
 }
 
 // Plan returns what Apply would change, and whatever would make it refuse.
@@ -44,6 +50,14 @@ func (c *Cluster) compare(ctx context.Context, withReleases bool) (*comparison, 
 	if err := d.checkOwnership(); err != nil || withReleases && len(d.Findings) > 0 {
 		return d, err // The rest would describe changes that won't be made.
 	}
+	if withReleases {
+		if d.claims, err = c.followers(ctx, d.got.objects); err != nil {
+			return nil, err
+		}
+	}
+	if err := d.chooseChannels(ctx); err != nil {
+		return nil, err
+	}
 	d.compareCore()
 	for _, s := range d.stages {
 		if err := d.compareStage(ctx, s); err != nil {
@@ -53,7 +67,7 @@ func (c *Cluster) compare(ctx context.Context, withReleases bool) (*comparison, 
 	d.findUnwanted()
 	d.findStrangers()
 	if withReleases {
-		err = d.checkInUse(ctx)
+		err = errors.Join(d.checkInUse(ctx), d.compareClaims(ctx))
 	}
 	return d, err
 }
@@ -154,7 +168,7 @@ func (d *comparison) compareObject(ctx context.Context, release string, want obj
 		d.Addf(report.ObjectMissing, report.CriticalIf(open), report.Create, id(want), "does not exist")
 		return nil
 	}
-	if changes := diffObject(want, got, d.got.schemas[k.name]); len(changes) > 0 {
+	if changes := diffObject(want, got, d.got.schemas[k]); len(changes) > 0 {
 		paths, lines := describe(changes)
 		d.stale[release] = true
 		d.Addf(report.ObjectChanged, report.CriticalIf(k.guards), report.Update, id(want), "differs at %s", paths).Details = lines
@@ -200,8 +214,13 @@ func (d *comparison) findUnwanted() {
 	}
 }
 
+// projectOf returns the project that an unwanted object goes with, unless the project stays.
 func (d *comparison) projectOf(o object) string {
-	return o.GetLabels()[d.want.Values.APIGroup+"/project"]
+	project := o.GetLabels()[d.want.Values.APIGroup+"/project"]
+	if slices.ContainsFunc(d.want.Values.Projects, func(p model.Project) bool { return p.Name == project }) {
+		return ""
+	}
+	return project
 }
 
 // unwantedReleases are in the order of removal.

@@ -19,6 +19,10 @@ import (
 func TestDriftChartGrantsExactlyWhatDriftReads(t *testing.T) {
 	want := []string{"get " + issuer.DiscoveryPath, "get " + issuer.KeysPath, "list deployments.apps", "list " + revisions.GroupResource().String()}
 	for _, k := range kinds {
+		if k.name == kindConfigMap {
+			want = append(want, "get configmaps/"+gcpConfig)
+			continue
+		}
 		want = append(want, "list "+k.resource.GroupResource().String())
 		if k.custom() {
 			want = append(want, "get "+crds.GroupResource().String()+"/"+k.resource.GroupResource().String())

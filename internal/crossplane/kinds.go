@@ -12,6 +12,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/dynamic"
+
+	"refplat.org/bootstrap/internal/config"
 )
 
 type object = *unstructured.Unstructured
@@ -32,7 +34,9 @@ const (
 	extensionsGroup = "apiextensions.crossplane.io"
 	packageGroup    = "pkg.crossplane.io"
 	admissionGroup  = "admissionregistration.k8s.io"
-	awsGroup        = "aws.m.upbound.io"
+	// A cloud's namespaced kinds lie in groups that end in its name and this.
+	cloudGroup = ".m.upbound.io"
+	awsGroup   = config.CloudAWS + cloudGroup
 
 	kindXRD            = "CompositeResourceDefinition"
 	kindComposition    = "Composition"
@@ -41,6 +45,7 @@ const (
 	kindProvider       = "Provider"
 	kindFunction       = "Function"
 	kindServiceAccount = "ServiceAccount"
+	kindConfigMap      = "ConfigMap"
 	kindClusterRole    = "ClusterRole"
 )
 
@@ -49,12 +54,15 @@ var kinds = []kind{
 	{kindXRD, gvr(extensionsGroup, "v2", "compositeresourcedefinitions"), true},
 	{kindComposition, gvr(extensionsGroup, "v1", "compositions"), true},
 	{kindProviderConfig, gvr(awsGroup, "v1beta1", "providerconfigs"), true},
+	{kindProviderConfig, gvr(config.CloudAzure+cloudGroup, "v1beta1", "providerconfigs"), true},
+	{kindProviderConfig, gvr(config.CloudGCP+cloudGroup, "v1beta1", "providerconfigs"), true},
 	{kindNamespace, gvr("", "v1", "namespaces"), false},
 	{kindProvider, gvr(packageGroup, "v1", "providers"), true},
 	{kindFunction, gvr(packageGroup, "v1", "functions"), true},
 	{"ManagedResourceActivationPolicy", gvr(extensionsGroup, "v1alpha1", "managedresourceactivationpolicies"), false},
 	{"EnvironmentConfig", gvr(extensionsGroup, "v1beta1", "environmentconfigs"), true},
 	{"DeploymentRuntimeConfig", gvr(packageGroup, "v1beta1", "deploymentruntimeconfigs"), true},
+	{kindConfigMap, gvr("", "v1", "configmaps"), true},
 	{kindServiceAccount, gvr("", "v1", "serviceaccounts"), false},
 	{kindClusterRole, gvr("rbac.authorization.k8s.io", "v1", "clusterroles"), true},
 	{"ValidatingPolicy", gvr("policies.kyverno.io", "v1", "validatingpolicies"), true},
@@ -70,7 +78,11 @@ var (
 )
 
 func kindOf(o object) kind {
-	return kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.name == o.GetKind() })]
+	return kinds[slices.IndexFunc(kinds, func(k kind) bool { return k.has(o) })]
+}
+
+func (k kind) has(o object) bool {
+	return k.name == o.GetKind() && k.resource.Group == o.GroupVersionKind().Group
 }
 
 func (k kind) custom() bool {
@@ -78,7 +90,14 @@ func (k kind) custom() bool {
 }
 
 // id names an object in reports: Kind/name, or Kind/namespace/name.
-func id(o object) string { return path.Join(o.GetKind(), o.GetNamespace(), o.GetName()) }
+func id(o object) string {
+	kind := o.GetKind()
+	// The other clouds' kind has the same name.
+	if group := o.GroupVersionKind().Group; kind == kindProviderConfig && group != awsGroup && strings.HasSuffix(group, cloudGroup) {
+		kind += "." + strings.TrimSuffix(group, cloudGroup)
+	}
+	return path.Join(kind, o.GetNamespace(), o.GetName())
+}
 
 const (
 	partOfLabel = "app.kubernetes.io/part-of"
@@ -92,7 +111,9 @@ func marked(o object) bool {
 }
 
 func (c *Cluster) resource(o object) dynamic.ResourceInterface {
-	return c.dynamic.Resource(kindOf(o).resource).Namespace(o.GetNamespace())
+	resource := kindOf(o).resource
+	resource.Version = o.GroupVersionKind().Version // An XRD with a claim can be written only as v1.
+	return c.dynamic.Resource(resource).Namespace(o.GetNamespace())
 }
 
 // list pages through a resource. A kind that the cluster doesn't serve has no objects.

@@ -6,6 +6,7 @@ import (
 
 	release "helm.sh/helm/v4/pkg/release/v1"
 	extv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"refplat.org/bootstrap/internal/recast"
@@ -14,8 +15,8 @@ import (
 // snapshot is what a cluster holds.
 type snapshot struct {
 	core    *core
-	objects map[string]object                 // every object of our kinds, whoever made it, by id
-	schemas map[string]*extv1.JSONSchemaProps // of our custom kinds, for their defaults
+	objects map[string]object               // every object of our kinds, whoever made it, by id
+	schemas map[kind]*extv1.JSONSchemaProps // of our custom kinds, for their defaults
 	// clusterConfigs are the ProviderConfigs that serve every namespace. None is ours.
 	clusterConfigs []object
 	// releases is nil unless they were read. They are Secrets, which a drift
@@ -24,17 +25,13 @@ type snapshot struct {
 }
 
 func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, error) {
-	s := &snapshot{objects: map[string]object{}, schemas: map[string]*extv1.JSONSchemaProps{}}
+	s := &snapshot{objects: map[string]object{}, schemas: map[kind]*extv1.JSONSchemaProps{}}
 	var err error
 	if s.core, err = c.findCore(ctx); err != nil {
 		return nil, err
 	}
 	for _, k := range kinds {
-		namespace := metav1.NamespaceAll
-		if k.name == kindServiceAccount {
-			namespace = c.namespace
-		}
-		objects, err := c.list(ctx, k.resource, namespace, "")
+		objects, err := c.objectsOf(ctx, k)
 		if err != nil {
 			return nil, err
 		}
@@ -42,7 +39,7 @@ func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, er
 			s.objects[id(o)] = o
 		}
 		if len(objects) > 0 {
-			if s.schemas[k.name], err = c.schema(ctx, k); err != nil {
+			if s.schemas[k], err = c.schema(ctx, k); err != nil {
 				return nil, err
 			}
 		}
@@ -58,6 +55,23 @@ func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, er
 		s.releases, err = c.readReleases()
 	}
 	return s, err
+}
+
+// gcpConfig is our one ConfigMap. Others may hold what drift has no business reading.
+const gcpConfig = "bootstrap-gcp"
+
+func (c *Cluster) objectsOf(ctx context.Context, k kind) ([]object, error) {
+	switch k.name {
+	case kindServiceAccount:
+		return c.list(ctx, k.resource, c.namespace, "")
+	case kindConfigMap:
+		o, err := c.dynamic.Resource(k.resource).Namespace(c.namespace).Get(ctx, gcpConfig, metav1.GetOptions{})
+		if apierrors.IsNotFound(err) {
+			return nil, nil
+		}
+		return []object{o}, err
+	}
+	return c.list(ctx, k.resource, metav1.NamespaceAll, "")
 }
 
 func (c *Cluster) readReleases() (map[string]*release.Release, error) {

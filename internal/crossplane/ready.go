@@ -1,7 +1,6 @@
 package crossplane
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,7 +11,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"refplat.org/bootstrap/internal/poll"
 	"refplat.org/bootstrap/internal/recast"
@@ -75,31 +73,14 @@ func (c *Cluster) unready(ctx context.Context, o object) (string, error) {
 			return reference + " is not unpacked yet", nil
 		}
 	case kindXRD:
+		if text(o, "spec", "claimNames", "kind") != "" {
+			return unmet(o, "Established", "Offered"), nil
+		}
 		return unmet(o, "Established"), nil
 	case kindComposition:
 		return c.revisionUnready(ctx, o)
 	}
 	return "", nil
-}
-
-func (c *Cluster) revisionUnready(ctx context.Context, composition object) (string, error) {
-	all, err := c.list(ctx, revisions, "", "crossplane.io/composition-name="+composition.GetName())
-	if len(all) == 0 {
-		return "it has no revision yet", err
-	}
-	field := func(o object, name string) any {
-		value, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", name)
-		return value
-	}
-	newest := slices.MaxFunc(all, func(a, b object) int {
-		x, _ := field(a, "revision").(int64)
-		y, _ := field(b, "revision").(int64)
-		return cmp.Compare(x, y)
-	})
-	if len(diffValues("", field(composition, "pipeline"), field(newest, "pipeline"))) > 0 {
-		return "its newest revision is not the current one yet", nil
-	}
-	return unmet(newest, "ValidPipeline"), nil
 }
 
 // unmet describes the first of these conditions that doesn't hold.
@@ -140,7 +121,11 @@ func (c *Cluster) stageUnready(ctx context.Context, s stage) (string, error) {
 	if s.name != "providers" {
 		return "", nil
 	}
-	return c.kindsUnready(ctx, append([]string{"providerconfigs." + awsGroup}, c.want.Values.Packages.Kinds...)...)
+	names := slices.Clone(c.want.Values.Packages.Kinds)
+	for cloud := range c.want.Values.Packages.Providers {
+		names = append(names, "providerconfigs."+cloud+cloudGroup)
+	}
+	return c.kindsUnready(ctx, names...)
 }
 
 // lastWarning explains an XRD whose CRD the API server refuses, which

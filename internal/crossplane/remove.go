@@ -1,6 +1,7 @@
 package crossplane
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -34,7 +35,7 @@ func (c *Cluster) served(ctx context.Context) (map[string]schema.GroupVersionRes
 	return served, err
 }
 
-// users returns every claim and AWS managed resource in the cluster.
+// users returns every claim and managed resource in the cluster.
 func (c *Cluster) users(ctx context.Context) ([]object, error) {
 	served, err := c.served(ctx)
 	if err != nil {
@@ -42,7 +43,7 @@ func (c *Cluster) users(ctx context.Context) ([]object, error) {
 	}
 	var users []object
 	for _, name := range config.Names(served) {
-		if group := served[name].Group; group == c.want.Values.APIGroup || strings.HasSuffix(group, "."+awsGroup) {
+		if group := served[name].Group; group == c.want.Values.APIGroup || strings.HasSuffix(group, cloudGroup) && !strings.Contains(served[name].Resource, "providerconfig") {
 			objects, err := c.list(ctx, served[name], "", "")
 			if err != nil {
 				return nil, err
@@ -84,16 +85,22 @@ func (d *comparison) checkInUse(ctx context.Context) error {
 func (d *comparison) needs(user, o object) bool {
 	group := user.GroupVersionKind().Group
 	if project := d.projectOf(o); project != "" {
-		return text(user, "spec", "project") == project || text(user, "spec", "team") == project || user.GetNamespace() == names.ProjectNamespace(project)
+		return projectOfClaim(user) == project || user.GetNamespace() == names.ProjectNamespace(project)
 	}
 	switch o.GetKind() {
 	case kindXRD:
 		return user.GetKind() == text(o, "spec", "names", "kind") && group == text(o, "spec", "group")
 	case kindComposition:
-		return text(user, "spec", "crossplane", "compositionRef", "name") == o.GetName()
+		return cmp.Or(text(user, "spec", "crossplane", "compositionRef", "name"), text(user, "spec", "compositionRef", "name")) == o.GetName()
+	case kindProviderConfig:
+		return user.GetNamespace() == o.GetNamespace() && text(user, "spec", "providerConfigRef", "name") == o.GetName()
 	case kindProvider:
 		name, _ := splitReference(text(o, "spec", "package"))
-		return group == strings.TrimPrefix(name, "provider-aws-")+"."+awsGroup
+		if cloud, isFamily := strings.CutPrefix(name, "provider-family-"); isFamily {
+			return strings.HasSuffix("."+group, "."+cloud+cloudGroup)
+		}
+		cloud, service, _ := strings.Cut(strings.TrimPrefix(name, "provider-"), "-")
+		return group == service+"."+cloud+cloudGroup
 	}
 	return false
 }
@@ -102,7 +109,7 @@ func (d *comparison) needs(user, o object) bool {
 // cluster's releases.
 func (d *comparison) remove(ctx context.Context, task *report.Task) error {
 	for _, k := range kinds {
-		objects := slices.DeleteFunc(slices.Clone(d.unwanted), func(o object) bool { return o.GetKind() != k.name })
+		objects := slices.DeleteFunc(slices.Clone(d.unwanted), func(o object) bool { return !k.has(o) })
 		for _, o := range objects {
 			task.Stepf("deleting %s", id(o))
 			// In the foreground, so that Crossplane has cleaned up before it goes itself.

@@ -1,24 +1,22 @@
 package model
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
-	"refplat.org/bootstrap/internal/boundary"
-	"refplat.org/bootstrap/internal/catalog"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/names"
 )
 
 // Cluster is the control plane that one cluster should run.
 type Cluster struct {
-	Name       string
-	Context    string
-	Issuers    []string // the cluster must sign with one of them
-	Retired    bool
-	Crossplane config.Crossplane
-	Values     Values
+	Name    string
+	Context string
+	Issuers []string // the cluster must sign with one of them
+	Retired bool
+	// HasCanaries is true if any project of the config is one, on whichever cluster.
+	HasCanaries bool
+	Crossplane  config.Crossplane
+	Values      Values
 }
 
 // Values are the values of all our charts. Their JSON names are stored in
@@ -30,34 +28,28 @@ type Values struct {
 	Authors      config.Authors `json:"authors"`
 	PolicyEngine string         `json:"policyEngine"`
 	Stages       []string       `json:"stages"`
+	Bucket       *Menu          `json:"bucket,omitempty"`
+	Canaries     []string       `json:"canaries"` // the Compositions that only the canary channel gets
 	Packages     Packages       `json:"packages"`
 	Constants    Constants      `json:"constants"`
 	Projects     []Project      `json:"projects"`
 }
 
-// Packages says which Crossplane packages run, and where they come from.
-type Packages struct {
-	Registry    string   `json:"registry"`
-	ProviderAWS string   `json:"providerAWS"`
-	Function    string   `json:"function"`
-	Services    []string `json:"services"`
-	Kinds       []string `json:"kinds"` // the managed resource kinds to activate
-}
-
 // Constants are what Compositions know of the cluster.
 type Constants struct {
-	Prefix       string        `json:"prefix"`
-	Partition    string        `json:"partition"`
-	AccountID    string        `json:"accountId"`
-	Region       string        `json:"region"`
-	DNSSuffix    string        `json:"dnsSuffix"`
-	Issuers      []string      `json:"issuers"` // without the scheme
-	EKSName      string        `json:"eksName"`
-	EKSARN       string        `json:"eksArn"`
-	BoundaryARN  string        `json:"boundaryArn"`
-	BreakGlass   []string      `json:"breakGlass"` // who may administer a key besides its deployer
-	Auditors     []string      `json:"auditors"`   // who may read a key's policy and tags
-	Environments *Environments `json:"environments,omitempty"`
+	Prefix       string                 `json:"prefix"`
+	Partition    string                 `json:"partition"`
+	AccountID    string                 `json:"accountId"`
+	Region       string                 `json:"region"`
+	DNSSuffix    string                 `json:"dnsSuffix"`
+	Issuers      []string               `json:"issuers"` // without the scheme
+	EKSName      string                 `json:"eksName"`
+	EKSARN       string                 `json:"eksArn"`
+	BoundaryARN  string                 `json:"boundaryArn"`
+	BreakGlass   []string               `json:"breakGlass"` // who may administer a key besides its deployer
+	Auditors     []string               `json:"auditors"`   // who may read a key's policy and tags
+	Environments *Environments          `json:"environments,omitempty"`
+	Buckets      map[string]BucketOwner `json:"buckets,omitempty"` // by project
 	Adoption
 }
 
@@ -65,6 +57,7 @@ type Constants struct {
 type Project struct {
 	Name            string    `json:"name"`
 	Namespace       string    `json:"namespace"`
+	Channel         string    `json:"channel"`
 	DeployerARN     string    `json:"deployerArn"`
 	Namespaces      []string  `json:"namespaces"` // its apps', besides <name> and <name>-…
 	ExistingBuckets []string  `json:"existingBuckets"`
@@ -95,7 +88,7 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 	projects := []Project{}
 	for _, project := range p.served(name) {
 		projects = append(projects, Project{
-			Name: project, Namespace: names.ProjectNamespace(project), DeployerARN: scope.DeployerARN(project),
+			Name: project, Namespace: names.ProjectNamespace(project), DeployerARN: scope.DeployerARN(project), Channel: p.Config.Projects[project].Channel,
 			Namespaces:      append([]string{}, p.Config.Projects[project].Namespaces...),
 			ExistingBuckets: append([]string{}, p.Config.Projects[project].ExistingBuckets...),
 		})
@@ -105,50 +98,25 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 		crossplane.Chart = p.Config.Path(crossplane.Chart)
 	}
 	cluster := Cluster{
-		Name: name, Context: c.Context, Issuers: id.Issuers, Retired: c.Retired, Crossplane: crossplane,
+		Name: name, Context: c.Context, Issuers: id.Issuers, Retired: c.Retired, HasCanaries: p.hasCanaries(), Crossplane: crossplane,
 		Values: Values{
 			APIGroup: p.Config.APIGroup, APIs: c.APIs, Shared: !*crossplane.Install,
-			Authors: c.Authors, PolicyEngine: c.PolicyEngine, Stages: c.Stages,
-			Packages: packages(c, id.Environments), Constants: constants, Projects: projects,
+			Authors: c.Authors, PolicyEngine: c.PolicyEngine, Stages: c.Stages, Canaries: []string{},
+			Packages: p.packages(name, id.Environments), Constants: constants, Projects: projects,
 		},
 	}
 	if id.Environments != nil {
 		p.addEnvironments(&cluster.Values, c, facts)
 	}
+	p.addBuckets(&cluster.Values, name)
 	return cluster
 }
 
-// backupStoreKinds are the managed resources of a BackupStore, besides its writers' identities.
-var backupStoreKinds = map[string][]string{
-	"kms": {"aliases", "keys"},
-	"s3": {
-		"bucketlifecycleconfigurations", "bucketobjectlockconfigurations", "bucketownershipcontrols", "bucketpolicies",
-		"bucketpublicaccessblocks", "buckets", "bucketserversideencryptionconfigurations", "bucketversionings",
-	},
-}
-
-// packages installs only the providers, and activates only the kinds, that the
-// cluster's APIs can compose.
-func packages(c *config.Cluster, env *boundary.Environments) Packages {
-	kinds := map[string][]string{"iam": {"rolepolicies", "roles"}}
-	if c.EKS != "" {
-		kinds["eks"] = []string{"podidentityassociations"}
-	}
-	if slices.Contains(c.APIs, config.APIBackupStore) {
-		maps.Copy(kinds, backupStoreKinds)
-	}
-	if env != nil {
-		kinds["ecr"] = []string{"lifecyclepolicies", "repositories", "repositorypolicies"}
-		for _, engine := range env.Engines {
-			kinds[engine] = distinct(slices.Concat(kinds[engine], catalog.Engines()[engine].Managed))
+func (p *Platform) hasCanaries() bool {
+	for _, project := range p.Config.Projects {
+		if project.Channel == config.Canary && !project.Retired {
+			return true
 		}
 	}
-	x := c.Crossplane
-	out := Packages{Registry: x.Registry, ProviderAWS: x.Versions.ProviderAWS, Function: x.Versions.Function, Services: config.Names(kinds)}
-	for _, service := range out.Services {
-		for _, plural := range kinds[service] {
-			out.Kinds = append(out.Kinds, plural+"."+service+".aws.m.upbound.io")
-		}
-	}
-	return out
+	return false
 }

@@ -149,6 +149,7 @@ func lesser(usual, limit string) string {
 }
 
 func (p *Platform) checkEnvironments(c *config.Checker) {
+	p.checkBuckets(c)
 	owners, bases := map[string]string{}, map[string]string{}
 	for _, name := range config.Names(c.Clusters) {
 		if !p.HasEnvironments(name) {

@@ -84,6 +84,20 @@ const (
 	NeedsReview    Code = "needs-review"
 )
 
+// About live claims, and rollouts.
+const (
+	ClaimChanges      Code = "claim-changes"
+	ClaimLoses        Code = "claim-loses"
+	ClaimFails        Code = "claim-fails"
+	ClaimInvalidated  Code = "claim-invalidated"
+	ChannelChanged    Code = "channel-changed"
+	RolloutStarts     Code = "rollout-starts"
+	RolloutTurns      Code = "rollout-turns"
+	RolloutUnderWay   Code = "rollout-under-way"
+	RolloutRolledBack Code = "rollout-rolled-back"
+	CanaryUnhealthy   Code = "canary-unhealthy"
+)
+
 // About guarantees.
 const (
 	GuaranteeBroken      Code = "guarantee-broken"

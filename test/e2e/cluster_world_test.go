@@ -173,6 +173,10 @@ func (c *clusterWorld) helm(args ...string) {
 
 var clusterKinds = map[string]string{
 	"BackupStore":                      "platform.refplat.org/v1beta1/backupstores",
+	"Account":                          "storage.azure.m.upbound.io/v1beta1/accounts",
+	"Claim":                            "platform.refplat.org/v1alpha1/buckets",
+	"GCPBucket":                        "storage.gcp.m.upbound.io/v1beta1/buckets",
+	"XBucket":                          "platform.refplat.org/v1alpha1/xbuckets",
 	"Bucket":                           "s3.aws.m.upbound.io/v1beta1/buckets",
 	"ClusterProviderConfig":            "aws.m.upbound.io/v1beta1/clusterproviderconfigs",
 	"ClusterRole":                      "rbac.authorization.k8s.io/v1/clusterroles",

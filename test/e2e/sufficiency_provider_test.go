@@ -30,7 +30,7 @@ accounts:
   home: {id: "` + sufficiencyOffEKS + `", guardrails: true}
 clusters:
   eks: {account: cloud, eks: main, projects: [shop], apis: [backupstore, environment], stages: [prod]}
-  k3s: {account: home, issuer: https://oidc.example.com/k3s, projects: [shop], apis: [backupstore, environment], stages: [dev]}
+  k3s: {account: home, issuer: https://oidc.example.com/k3s, projects: [shop], apis: [backupstore, bucket, environment], stages: [dev]}
 projects:
   shop:
     envelope: {allowedTiers: [standard, pci]}
@@ -50,6 +50,7 @@ var sufficiencyClaims = []sufficiency.Claim{
 	sufficiencyClaim("eks", "v1beta1", "BackupStore", "locked", "lockDays: 7, "+sufficiencyWriters),
 	sufficiencyClaim("k3s", "v1beta1", "XEnvironment", "shop-blog-dev", "team: shop, product: blog, stage: dev, tier: standard, "+sufficiencyEngines),
 	sufficiencyClaim("eks", "v1beta1", "XEnvironment", "shop-till-prod", "team: shop, product: till, stage: prod, tier: pci, residency: {allowedLocations: [us-east-1]}, "+sufficiencyEngines),
+	sufficiencyClaim("k3s", "v1alpha1", "Bucket", "reports, namespace: shop", ""),
 }
 
 func sufficiencyClaim(cluster, version, kind, name, spec string) sufficiency.Claim {

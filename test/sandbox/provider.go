@@ -19,14 +19,14 @@ const providerName = "provider-stand-in"
 // Changing any of its annotations has it checked at once.
 const pollInterval = time.Minute
 
-// provider is a stand-in for one of Crossplane's AWS providers. It acts as its pod's
+// provider is a stand-in for one of Crossplane's providers. It acts as its pod's
 // service account, so RBAC and admission rules bind it as they would the real one.
 type provider struct {
 	*pod
 	api dynamic.Interface
 }
 
-var providerImage = regexp.MustCompile(`/provider-aws-(\w+)[:@]`)
+var providerImage = regexp.MustCompile(`/provider-([\w-]+)[:@]`)
 
 func (p *pod) runProvider(ctx context.Context) error {
 	token, err := p.token(ctx)
@@ -42,10 +42,9 @@ func (p *pod) runProvider(ctx context.Context) error {
 	p.ready.Store(true)
 
 	var controllers sync.WaitGroup
-	// The family's image doesn't match: it has no managed resources.
 	if match := providerImage.FindStringSubmatch(p.deployment.Spec.Template.Spec.Containers[0].Image); match != nil {
-		for _, name := range providerKinds[match[1]] {
-			controllers.Go(func() { provider{p, api}.control(ctx, kind{group: match[1] + "." + awsGroup, name: name}) })
+		for _, k := range kindsOf(match[1]) {
+			controllers.Go(func() { provider{p, api}.control(ctx, k) })
 		}
 	}
 	<-ctx.Done()
@@ -63,7 +62,10 @@ func (p provider) control(ctx context.Context, k kind) {
 		version string
 		next    time.Time
 	}
-	visits := map[types.UID]visit{}
+	visits, reconcile := map[types.UID]visit{}, p.reconcile
+	if k.cloud() != "aws" {
+		reconcile = p.markReady
+	}
 
 	follow(ctx, p.Cluster, p.api, k.resource(), func(all []managed) (time.Duration, error) {
 		wait := pollInterval
@@ -73,7 +75,7 @@ func (p provider) control(ctx context.Context, k kind) {
 			if v.version != m.version() || time.Now().After(v.next) {
 				m.kind = k
 				delay := pollInterval
-				if err := p.reconcile(ctx, &m); err != nil {
+				if err := reconcile(ctx, &m); err != nil {
 					delay = retryDelay
 					if !apierrors.IsConflict(err) {
 						p.log.Printf("%s %s/%s: %v", k.name, m.Namespace, m.Name, err)

@@ -9,30 +9,47 @@ import (
 )
 
 const (
-	familyPackage   = "provider-family-aws"
 	functionPackage = "function-go-templating"
 	functionVersion = "v0.13.3"
 	// awsGroup holds the namespaced ProviderConfig; each service's kinds are in a group below it.
-	awsGroup = "aws.m.upbound.io"
+	awsGroup    = "aws" + groupSuffix
+	groupSuffix = ".m.upbound.io"
 )
 
-var providerVersions = []string{"v2.6.0", "v2.6.1"}
+var providerVersions = map[string][]string{"aws": {"v2.6.0", "v2.6.1"}, "azure": {"v2.7.0"}, "gcp": {"v3.0.0"}}
 
-// providerKinds lists, by service, the kinds that our Compositions may use.
+// providerKinds lists, by package, the kinds that our Compositions may use.
 // The real packages have many more.
 var providerKinds = map[string][]string{
-	"dynamodb": {"ResourcePolicy", "Table"},
-	"ecr":      {"LifecyclePolicy", "Repository", "RepositoryPolicy"},
-	"eks":      {"PodIdentityAssociation"},
-	"iam":      {"Role", "RolePolicy"},
-	"kms":      {"Alias", "Key"},
-	"s3": {
+	"aws-dynamodb": {"ResourcePolicy", "Table"},
+	"aws-ecr":      {"LifecyclePolicy", "Repository", "RepositoryPolicy"},
+	"aws-eks":      {"PodIdentityAssociation"},
+	"aws-iam":      {"Role", "RolePolicy"},
+	"aws-kms":      {"Alias", "Key"},
+	"aws-s3": {
 		"Bucket", "BucketLifecycleConfiguration", "BucketLogging", "BucketObjectLockConfiguration",
 		"BucketOwnershipControls", "BucketPolicy", "BucketPublicAccessBlock",
 		"BucketServerSideEncryptionConfiguration", "BucketVersioning",
 	},
-	"sns": {"Topic", "TopicPolicy"},
-	"sqs": {"Queue", "QueuePolicy"},
+	"aws-sns": {"Topic", "TopicPolicy"},
+	"aws-sqs": {"Queue", "QueuePolicy"},
+
+	"azure-storage": {"Account", "Container"},
+	"family-azure":  {"ResourceGroup"},
+	"gcp-storage":   {"Bucket"},
+}
+
+// kindsOf takes a package's name without "provider-".
+func kindsOf(name string) (kinds []kind) {
+	cloud, service, _ := strings.Cut(name, "-")
+	group := service + "." + cloud + groupSuffix
+	if cloud == "family" {
+		group = service + groupSuffix
+	}
+	for _, kindName := range providerKinds[name] {
+		kinds = append(kinds, kind{group: group, name: kindName})
+	}
+	return kinds
 }
 
 // addPackages serves stand-in packages: metadata and CRDs, with no program inside.
@@ -42,38 +59,41 @@ func (c content) addPackages(crds string) error {
 		return err
 	}
 
-	family, err := definitions(crds, []kind{
-		{group: awsGroup, name: "ProviderConfig"},
-		{group: awsGroup, name: "ClusterProviderConfig", clusterScoped: true},
-	})
-	if err != nil {
-		return err
-	}
-	family = append(family,
-		kind{group: awsGroup, name: "ProviderConfigUsage"}.schemaless(),
-		kind{group: "aws.upbound.io", name: "ProviderConfig", clusterScoped: true}.schemaless())
-	if err := c.addProvider(familyPackage, family); err != nil {
-		return err
-	}
-
-	for service, names := range providerKinds {
-		var kinds []kind
-		for _, name := range names {
-			kinds = append(kinds, kind{group: service + "." + awsGroup, name: name})
-		}
-		documents, err := definitions(crds, kinds)
+	for cloud := range providerVersions {
+		group := cloud + groupSuffix
+		family, err := definitions(crds, append(kindsOf("family-"+cloud),
+			kind{group: group, name: "ProviderConfig"},
+			kind{group: group, name: "ClusterProviderConfig", clusterScoped: true},
+		))
 		if err != nil {
 			return err
 		}
-		if err := c.addProvider("provider-aws-"+service, documents); err != nil {
+		family = append(family,
+			kind{group: group, name: "ProviderConfigUsage"}.schemaless(),
+			kind{group: cloud + ".upbound.io", name: "ProviderConfig", clusterScoped: true}.schemaless())
+		if err := c.addProvider(cloud, "provider-family-"+cloud, family); err != nil {
+			return err
+		}
+	}
+	for name := range providerKinds {
+		cloud, _, _ := strings.Cut(name, "-")
+		if cloud == "family" {
+			continue
+		}
+		documents, err := definitions(crds, kindsOf(name))
+		if err != nil {
+			return err
+		}
+		if err := c.addProvider(cloud, "provider-"+name, documents); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c content) addProvider(name string, crds [][]byte) error {
-	return c.addPackage(name, providerVersions, func(version string) object {
+func (c content) addProvider(cloud, name string, crds [][]byte) error {
+	familyPackage := "provider-family-" + cloud
+	return c.addPackage(name, providerVersions[cloud], func(version string) object {
 		spec := object{"capabilities": []string{"safe-start"}}
 		if name != familyPackage {
 			spec["dependsOn"] = []object{{"provider": RegistryHost + "/crossplane-contrib/" + familyPackage, "version": ">= " + version}}
@@ -135,7 +155,7 @@ func definitions(folder string, kinds []kind) ([][]byte, error) {
 			documents = append(documents, k.schemaless())
 			continue
 		}
-		document, err := os.ReadFile(filepath.Join(folder, "provider-upjet-aws", k.group+"_"+k.plural()+".yaml"))
+		document, err := os.ReadFile(filepath.Join(folder, "provider-upjet-"+k.cloud(), k.group+"_"+k.plural()+".yaml"))
 		if err != nil {
 			return nil, err
 		}
@@ -145,12 +165,12 @@ func definitions(folder string, kinds []kind) ([][]byte, error) {
 }
 
 func (k kind) schemaless() []byte {
-	scope, categories := "Namespaced", []string{"crossplane", "managed", "aws"}
+	scope, categories := "Namespaced", []string{"crossplane", "managed", k.cloud()}
 	if k.clusterScoped {
 		scope = "Cluster"
 	}
 	if strings.Contains(k.name, "ProviderConfig") {
-		categories = []string{"crossplane", "provider", "aws"}
+		categories = []string{"crossplane", "provider", k.cloud()}
 	}
 	return mustJSON(object{
 		"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",

@@ -15,6 +15,8 @@ rules:
 {{- end }}
 # Their defaults, which are no drift.
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ toJson $definitions }}, verbs: [get]}
+# How the projects reach Google Cloud.
+- {apiGroups: [""], resources: [configmaps], resourceNames: [bootstrap-gcp], verbs: [get]}
 # Whether Crossplane runs, and has taken up each Composition.
 - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 - {apiGroups: [apiextensions.crossplane.io], resources: [compositionrevisions], verbs: [list]}

@@ -15,9 +15,9 @@ labels:
 {{ printf "%s/crossplane-contrib/%s:v%s" (index . 0).Values.packages.registry (index . 1) (index . 2) | quote }}
 {{- end }}
 
-{{/* An AWS provider. Takes the root and the package's name. */}}
+{{/* A provider. Takes the root, the cloud and the package's name. */}}
 {{- define "platform.provider" -}}
-{{- $root := index . 0 }}{{ $name := index . 1 -}}
+{{- $root := index . 0 }}{{ $cloud := index . 1 }}{{ $name := index . 2 -}}
 apiVersion: pkg.crossplane.io/v1
 kind: Provider
 metadata:
@@ -26,27 +26,57 @@ metadata:
   name: {{ printf "crossplane-contrib-%s" $name | quote }}
   {{- include "platform.metadata" . | nindent 2 }}
 spec:
-  package: {{ include "platform.package" (list $root $name $root.Values.packages.providerAWS) }}
+  package: {{ include "platform.package" (list $root $name (get $root.Values.packages.providers $cloud).version) }}
   skipDependencyResolution: true
   runtimeConfigRef:
-    name: {{ eq $name "provider-aws-ecr" | ternary "bootstrap-aws-ecr" "bootstrap-aws" }}
+    name: {{ eq $name "provider-aws-ecr" | ternary "bootstrap-aws-ecr" (printf "bootstrap-%s" $cloud) }}
 {{- end }}
 
+{{/* A ProviderConfig, up to its spec. Takes the root, the project, the cloud and its name. */}}
+{{- define "platform.providerConfig" -}}
+{{- $project := index . 1 -}}
+---
+apiVersion: {{ index . 2 }}.m.upbound.io/v1beta1
+kind: ProviderConfig
+metadata:
+  # Not one name for all: equal names confuse Crossplane's count of their users.
+  name: {{ index . 3 | quote }}
+  namespace: {{ quote $project.namespace }}
+  {{- include "platform.metadata" . | nindent 2 }}
+    {{ (index . 0).Values.apiGroup }}/project: {{ quote $project.name }}
+spec:
+{{- end }}
+
+{{/* Takes the cloud. */}}
 {{- define "platform.tokenDirectory" -}}
-/var/run/secrets/bootstrap/aws
+/var/run/secrets/bootstrap/{{ . }}
 {{- end }}
 
-{{/* A Composition. Takes root, name, kind, and folder, whose templates it joins. */}}
+{{/* Each workload identity provider wants a token of its own. These take a project's gcp. */}}
+{{- define "platform.gcpAudience" -}}
+//iam.googleapis.com/{{ .workloadIdentityProvider }}
+{{- end }}
+{{- define "platform.gcpToken" -}}
+token-{{ sha256sum .workloadIdentityProvider | trunc 8 }}
+{{- end }}
+
+{{/*
+A Composition. Takes root, name, kind, and folder, whose templates it joins, and
+optionally version, provider and preamble.
+*/}}
 {{- define "platform.composition" -}}
 apiVersion: apiextensions.crossplane.io/v1
 kind: Composition
 metadata:
   name: {{ .name }}
   {{- include "platform.metadata" . | nindent 2 }}
-    {{ .root.Values.apiGroup }}/channel: stable
+    {{ .root.Values.apiGroup }}/channel: {{ has .name .root.Values.canaries | ternary "canary" "stable" }}
+    {{- with .provider }}
+    provider: {{ . }}
+    {{- end }}
 spec:
   compositeTypeRef:
-    apiVersion: {{ printf "%s/v1beta1" .root.Values.apiGroup | quote }}
+    apiVersion: {{ printf "%s/%s" .root.Values.apiGroup (.version | default "v1beta1") | quote }}
     kind: {{ .kind }}
   mode: Pipeline
   pipeline:

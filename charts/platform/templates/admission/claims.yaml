@@ -1,7 +1,10 @@
 {{- if eq .Values.stage "admission" }}
 {{- $apis := dict
-      "backupstore" (dict "plural" "backupstores" "composition" "backupstore-aws" "checked" (list "writers"))
+      "backupstore" (dict "plural" "backupstores" "composition" "backupstore-aws" "checked" (list "writers" "bucketName" "management"))
+      "bucket" (dict "plural" "buckets" "version" "v1alpha1" "namespaced" true "checked" (list "compositionSelector" "compositionRef"))
       "environment" (dict "plural" "xenvironments" "composition" "environment" "checked" (list "tier" "quota" "domains" "residency" "services")) }}
+{{- $label := printf "%s/channel" .Values.apiGroup }}
+{{- $stable := dict $label "stable" | toJson }}
 {{- range $name := .Values.apis }}
 {{- $api := get $apis $name }}
 ---
@@ -24,7 +27,7 @@ spec:
   matchConstraints:
     matchPolicy: Equivalent
     resourceRules:
-      - {apiGroups: [{{ quote $.Values.apiGroup }}], apiVersions: [v1beta1], resources: [{{ $api.plural }}], operations: [CREATE, UPDATE], scope: "*"}
+      - {apiGroups: [{{ quote $.Values.apiGroup }}], apiVersions: [{{ $api.version | default "v1beta1" }}], resources: [{{ $api.plural }}], operations: [CREATE, UPDATE], scope: "*"}
   matchConditions:
     # An envelope that was tightened later must not block a suspension or a deletion.
     # Kyverno's oldObject is never null, so this asks for the operation.
@@ -58,34 +61,45 @@ spec:
         {{- include "platform.isController" $ | nindent 8 }}
     - name: platform
       expression: variables.controller || {{ include "platform.isAdmin" $ }}
+    {{- $steering := $api.namespaced | default false | ternary "?spec" "spec.?crossplane" }}
     - name: steeredBefore
-      expression: "oldObject == null ? {} : oldObject.spec.?crossplane.orValue({})"
+      expression: "oldObject == null ? {} : oldObject.{{ $steering }}.orValue({})"
     - name: steering
-      expression: "object == null ? variables.steeredBefore : object.spec.?crossplane.orValue({})"
+      expression: "object == null ? variables.steeredBefore : object.{{ $steering }}.orValue({})"
+    - name: channel
+      expression: |-
+        variables.steering.?compositionRevisionSelector.?matchLabels.orValue({{ $stable }})
   validations:
-    # A claim names its own project, so whoever writes claims speaks for all.
+    {{- if not $api.namespaced }}
+    # Such a claim names its own project, so whoever writes claims speaks for all.
     - expression: |-
         request.userInfo.username in {{ append $.Values.authors.users "system:serviceaccount:argocd:argocd-application-controller" | toJson }} ||
         request.userInfo.?groups.orValue([]).exists(group, group in {{ toJson $.Values.authors.groups }}) ||
         variables.platform
       reason: Forbidden
       message: only the platform writes claims; open a pull request, or have this user added to the cluster's authors in platform.yaml
+    {{- end }}
     # Admins aren't exempt: a GitOps controller applies tenants' claims as one.
+    # Only bootstrap picks the canary channel, and only during a rollout.
     - expression: |-
         variables.controller || variables.steering == variables.steeredBefore || (
+          {{- with $api.composition }}
           !has(variables.steering.compositionSelector) &&
-          variables.steering.?compositionRef.?name.orValue({{ toJson $api.composition }}) == {{ toJson $api.composition }} &&
-          variables.steering.?compositionUpdatePolicy.orValue("Automatic") == "Automatic" &&
-          (!has(variables.steering.compositionRevisionSelector) ||
-            variables.steering.compositionRevisionSelector.matchLabels == {{ dict (printf "%s/channel" $.Values.apiGroup) "stable" | toJson }}))
+          variables.steering.?compositionRef.?name.orValue({{ toJson . }}) == {{ toJson . }} &&
+          {{- end }}
+          variables.steering.?compositionUpdatePolicy.orValue("Automatic") == "Automatic" && (
+            variables.channel == {{ $stable }} ||
+            variables.channel == {{ dict $label "canary" | toJson }} && variables.platform &&
+            variables.steering.?compositionRef.?name.orValue("") in {{ toJson $.Values.canaries }} ||
+            variables.steering.?compositionRevisionSelector == variables.steeredBefore.?compositionRevisionSelector))
       reason: Forbidden
-      message: the platform chooses the Composition and its revision; remove spec.crossplane
+      message: the platform chooses the Composition and its revision; remove {{ $api.namespaced | default false | ternary "compositionUpdatePolicy and compositionRevisionSelector" "spec.crossplane" }}
     # The Composition trusts these, and the key's id in the status.
     - expression: |-
-        (request.?subResource.orValue("") == "" && ["compositionRevisionRef", "resourceRefs"].all(field,
+        (request.?subResource.orValue("") == "" && ["compositionRevisionRef", "resourceRefs", "resourceRef", "writeConnectionSecretToRef"].all(field,
           variables.steering[?field] == variables.steeredBefore[?field])) || variables.platform
       reason: Forbidden
-      message: only Crossplane sets a claim's revision, resources and status; leave spec.crossplane as it is
+      message: only Crossplane sets a claim's revision, resources and status; leave them as they are
 ---
 {{ include "platform.binding" (printf "bootstrap-%s" $api.plural) }}
 {{- end }}

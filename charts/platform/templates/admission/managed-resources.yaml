@@ -14,14 +14,14 @@ spec:
       # Groups take no wildcard, and a provider installed later brings new ones.
       - {apiGroups: ["*"], apiVersions: ["*"], resources: ["*/*"], operations: [CREATE, UPDATE, DELETE], scope: "*"}
   matchConditions:
-    - name: aws-provider
-      expression: request.resource.group.matches(r"(^|\.)aws\.(m\.)?upbound\.io$")
+    - name: our-providers
+      expression: request.resource.group.matches(r"(^|\.)({{ keys .Values.packages.providers | concat (list "aws") | uniq | sortAlpha | join "|" }})\.(m\.)?upbound\.io$")
   validations:
     - expression: |-
         {{- include "platform.isController" . | nindent 8 }} ||
         {{ include "platform.isAdmin" . }}
       reason: Forbidden
-      message: only the platform writes AWS managed resources and ProviderConfigs; ask for what you need with a claim
+      message: only the platform writes managed resources and ProviderConfigs; ask for what you need with a claim
 ---
 {{ include "platform.binding" "bootstrap-managed-resources" }}
 {{- end }}

@@ -7,3 +7,9 @@
 ---
 {{ include "platform.composition" (dict "root" . "name" "environment" "kind" "XEnvironment" "folder" "environment" "preamble" $catalog) }}
 {{- end }}
+{{- if and (eq .Values.stage "apis") (has "bucket" .Values.apis) }}
+{{- range .Values.bucket.clouds }}
+---
+{{ include "platform.composition" (dict "root" $ "name" (printf "bucket-%s" .) "kind" "XBucket" "version" "v1alpha1" "folder" (printf "bucket,bucket-%s" .) "provider" .) }}
+{{- end }}
+{{- end }}

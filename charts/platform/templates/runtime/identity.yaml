@@ -1,16 +1,24 @@
 {{- if eq .Values.stage "runtime" }}
-# The deployer roles trust this account by name. Crossplane's own would change
-# with each package revision, and providers fight over one that it manages.
+{{- range $cloud, $family := .Values.packages.providers }}
+---
+# The clouds trust this account by name. Crossplane's own would change with each
+# package revision, and providers fight over one that it manages.
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  name: provider-aws
-  namespace: {{ quote .Release.Namespace }}
+  name: provider-{{ $cloud }}
+  namespace: {{ quote $.Release.Namespace }}
   {{- include "platform.metadata" . | nindent 2 }}
-{{- $runtimes := dict "bootstrap-aws" (list "--poll=1m") }}
-{{- if has "ecr" .Values.packages.services }}
+{{- $runtimes := dict (printf "bootstrap-%s" $cloud) (list "--poll=1m") }}
+{{- if has "ecr" $family.services }}
 {{- /* Stages share a repository, and would fight over the tag that names its managed resource. */}}
 {{- $_ := set $runtimes "bootstrap-aws-ecr" (list "--poll=1m" "--skip-default-tags") }}
+{{- end }}
+{{- $audiences := get (dict "aws" (dict "token" "sts.amazonaws.com") "azure" (dict "token" "api://AzureADTokenExchange") "gcp" dict) $cloud }}
+{{- if eq $cloud "gcp" }}
+{{- range $.Values.constants.buckets }}{{ with .gcp }}
+{{- $_ := set $audiences (include "platform.gcpToken" .) (include "platform.gcpAudience" .) }}
+{{- end }}{{ end }}
 {{- end }}
 {{- range $name, $args := $runtimes }}
 ---
@@ -25,17 +33,23 @@ spec:
       selector: {}
       template:
         spec:
-          serviceAccountName: provider-aws
+          serviceAccountName: provider-{{ $cloud }}
           containers:
             - name: package-runtime
               args: {{ toJson $args }}
               volumeMounts:
-                - {name: aws-token, mountPath: {{ include "platform.tokenDirectory" . }}, readOnly: true}
+                - {name: {{ $cloud }}-token, mountPath: {{ include "platform.tokenDirectory" $cloud }}, readOnly: true}
           volumes:
-            # Only EKS would project a token by itself.
-            - name: aws-token
+            # Only the cloud's own clusters would project a token by themselves.
+            - name: {{ $cloud }}-token
               projected:
                 sources:
-                  - serviceAccountToken: {audience: sts.amazonaws.com, expirationSeconds: 3600, path: token}
+                  {{- range $path, $audience := $audiences }}
+                  - serviceAccountToken: {audience: {{ quote $audience }}, expirationSeconds: 3600, path: {{ $path }}}
+                  {{- end }}
+                  {{- if eq $cloud "gcp" }}
+                  - configMap: {name: bootstrap-gcp}
+                  {{- end }}
+{{- end }}
 {{- end }}
 {{- end }}

@@ -6,8 +6,10 @@ metadata:
   {{- include "platform.metadata" . | nindent 2 }}
 spec:
   activate: {{ toJson .Values.packages.kinds }}
+{{- range $cloud, $_ := .Values.packages.providers }}
 ---
-{{ include "platform.provider" (list . "provider-family-aws") }}
+{{ include "platform.provider" (list $ $cloud (printf "provider-family-%s" $cloud)) }}
+{{- end }}
 ---
 apiVersion: pkg.crossplane.io/v1
 kind: Function

@@ -1,4 +1,5 @@
-package claims
+// Package compose runs a Composition in process, with no cluster.
+package compose
 
 import (
 	"errors"
@@ -14,10 +15,10 @@ import (
 	"refplat.org/bootstrap/internal/recast"
 )
 
-// function runs a Composition's template as function-go-templating does. That
+// Function runs a Composition's template as function-go-templating does. That
 // is a program and no library, so this has the few of its helpers that our
 // templates call; an end-to-end test holds the two to the same result.
-type function struct {
+type Function struct {
 	template *template.Template
 }
 
@@ -29,7 +30,8 @@ type request struct {
 
 type condition struct{ Type, Status string }
 
-func newFunction(composition *unstructured.Unstructured) (*function, error) {
+// New takes a Composition, or one of its revisions.
+func New(composition *unstructured.Unstructured) (*Function, error) {
 	var parsed struct {
 		Spec struct {
 			Pipeline []struct {
@@ -42,6 +44,9 @@ func newFunction(composition *unstructured.Unstructured) (*function, error) {
 	}
 	if err := recast.Into(composition.Object, &parsed); err != nil {
 		return nil, err
+	}
+	if len(parsed.Spec.Pipeline) != 1 {
+		return nil, errors.New("the Composition has another pipeline than ours")
 	}
 	input := parsed.Spec.Pipeline[0].Input
 	t := template.New("composition").Option(input.Options...).Funcs(sprig.HermeticTxtFuncMap())
@@ -66,7 +71,7 @@ func newFunction(composition *unstructured.Unstructured) (*function, error) {
 		"getResourceCondition": conditionOf,
 	})
 	_, err := t.Parse(input.Inline.Template)
-	return &function{t}, err
+	return &Function{t}, err
 }
 
 func conditionOf(conditionType string, object map[string]any) (condition, error) {
@@ -83,11 +88,12 @@ func conditionOf(conditionType string, object map[string]any) (condition, error)
 
 const (
 	functionAnnotations = "gotemplating.fn.crossplane.io/"
-	keyAnnotation       = "crossplane.io/composition-resource-name"
+	// KeyAnnotation holds a composed object's key.
+	KeyAnnotation = "crossplane.io/composition-resource-name"
 )
 
 // run returns the composed objects by key.
-func (f *function) run(composite, constants *unstructured.Unstructured, observed map[string]*unstructured.Unstructured) (map[string]*unstructured.Unstructured, error) {
+func (f *Function) run(composite, constants *unstructured.Unstructured, observed map[string]*unstructured.Unstructured) (map[string]*unstructured.Unstructured, error) {
 	r := &request{constants: constants.Object, observed: observed}
 	// The real function gets every number as a float.
 	if err := recast.Into(composite.Object, &r.composite); err != nil {
@@ -115,7 +121,7 @@ func (f *function) run(composite, constants *unstructured.Unstructured, observed
 		}
 		delete(annotations, functionAnnotations+"composition-resource-name")
 		delete(annotations, functionAnnotations+"ready")
-		annotations[keyAnnotation] = key
+		annotations[KeyAnnotation] = key
 		o.SetAnnotations(annotations)
 		desired[key] = o
 	}

@@ -1,0 +1,8 @@
+{{- if eq .Values.stage "providers" }}
+{{- range $cloud, $family := .Values.packages.providers }}
+{{- range $family.services }}
+---
+{{ include "platform.provider" (list $ $cloud (printf "provider-%s-%s" $cloud .)) }}
+{{- end }}
+{{- end }}
+{{- end }}

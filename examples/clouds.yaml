@@ -1,0 +1,28 @@
+# Buckets on three clouds. The project lab tries each changed Composition first.
+version: 1
+prefix: acme
+region: eu-west-1
+
+accounts:
+  home: {id: "012345678901"}
+
+clusters:
+  main:
+    account: home
+    issuer: https://oidc.example.com/main
+    apis: [bucket]
+    bucket: {default: aws}
+
+projects:
+  lab: {channel: canary}
+  shop:
+    gcp:
+      project: acme-shop
+      location: europe-west4
+      workloadIdentityProvider: projects/123456789012/locations/global/workloadIdentityPools/clusters/providers/k8s-{cluster}
+      serviceAccount: crossplane@acme-shop.iam.gserviceaccount.com
+    azure:
+      tenantId: 00000000-0000-0000-0000-000000000001
+      subscriptionId: 00000000-0000-0000-0000-000000000002
+      clientId: 00000000-0000-0000-0000-000000000003
+      location: westeurope

@@ -1,0 +1,87 @@
+package crossplane
+
+import (
+	"context"
+	"slices"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// A release of a Composition is what the chart holds, and who is to get it.
+type compositionRelease struct {
+	want    object
+	history history
+	held    bool // the stable channel doesn't get it yet
+	// withdrawn is true once it was rolled back: the canaries don't get it either.
+	withdrawn bool
+}
+
+// chooseChannels decides which Compositions wait on the canary channel, and
+// renders the chart for that. Without followers, as in drift, it starts no rollout.
+func (d *comparison) chooseChannels(ctx context.Context) (err error) {
+	d.compositions = map[string]compositionRelease{}
+	want := d.want
+	for _, o := range d.wanted() {
+		if o.GetKind() != kindComposition {
+			continue
+		}
+		r := compositionRelease{want: o}
+		if r.history, err = d.history(ctx, o.GetName()); err != nil {
+			return err
+		}
+		if stable := d.newest(r.history, config.Stable); stable != nil && !samePipeline(stable, o) && !slices.Contains(d.promoting, o.GetName()) {
+			underWay := d.channelOf(d.got.objects[id(o)]) == config.Canary
+			// What was stable before, and was then edited by hand, is put back at once.
+			isNew := d.newest(r.history, config.Stable, o) == nil
+			used := slices.ContainsFunc(d.claims, func(f follower) bool { return f.composition() == o.GetName() })
+			r.withdrawn = d.isRolledBack(d.newest(r.history, config.Canary, o))
+			r.held = r.withdrawn || d.want.HasCanaries && (underWay || isNew && used)
+		}
+		if d.compositions[o.GetName()] = r; r.held {
+			want.Values.Canaries = append(slices.Clip(want.Values.Canaries), o.GetName())
+		}
+	}
+	if len(want.Values.Canaries) > 0 {
+		slices.Sort(want.Values.Canaries)
+		d.stages, err = render(want)
+	}
+	return err
+}
+
+// compareClaims finds what the chart's changes would do to each live claim.
+func (d *comparison) compareClaims(ctx context.Context) error {
+	wanted := d.wanted()
+	forecast := &forecast{findings: &d.Findings, before: d.got.objects[constantsID], after: wanted[constantsID]}
+	later := map[string][]string{}
+	for _, f := range d.claims {
+		r, shipped := d.compositions[f.composition()]
+		if !shipped {
+			continue // It has none yet, or one that is being removed.
+		}
+		if err := forecast.checkSchema(ctx, f, wanted[kindXRD+"/"+f.definition.Names.Plural+"."+f.definition.Group]); err != nil {
+			return err
+		}
+		channel, next := config.Stable, r.want
+		switch {
+		case r.held && !r.withdrawn && d.isCanary(f):
+			channel = config.Canary
+		case r.held:
+			next = d.newest(r.history, config.Stable)
+			if live := d.got.objects[id(r.want)]; !r.withdrawn && (live == nil || !samePipeline(live, r.want)) {
+				later[f.composition()] = append(later[f.composition()], forecast.describe(f, next, r.want)...)
+			}
+		}
+		d.moves = append(d.moves, forecast.add(f, d.newest(r.history, f.channel()), next, channel)...)
+	}
+	for _, name := range config.Names(d.compositions) {
+		r := d.compositions[name]
+		if live := d.got.objects[id(r.want)]; r.held && !r.withdrawn && (live == nil || !samePipeline(live, r.want)) {
+			d.Addf(report.RolloutStarts, report.Info, report.Update, rolloutID(name),
+				"goes to the canary projects only; the others get it with `bootstrap rollout promote`").Details = later[name]
+		}
+	}
+	return nil
+}
+
+func rolloutID(composition string) string { return "Rollout/" + composition }

@@ -1,0 +1,144 @@
+package crossplane
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/poll"
+	"refplat.org/bootstrap/internal/recast"
+	"refplat.org/bootstrap/internal/xrd"
+)
+
+// A follower is a live claim, as what follows a channel of its Composition.
+type follower struct {
+	composite  object // the claim itself, but for a Bucket
+	definition xrd.Definition
+}
+
+// steering returns the path of one of Crossplane's own fields, which a legacy composite keeps in its spec.
+func (f follower) steering(fields ...string) []string {
+	if f.definition.ClaimNames != nil {
+		return append([]string{"spec"}, fields...)
+	}
+	return append([]string{"spec", "crossplane"}, fields...)
+}
+
+func (f follower) composition() string {
+	return text(f.composite, f.steering("compositionRef", "name")...)
+}
+
+func (f follower) revision() string {
+	return text(f.composite, f.steering("compositionRevisionRef", "name")...)
+}
+
+func (f follower) channelPath() []string {
+	return f.steering("compositionRevisionSelector", "matchLabels", channelLabel(f.definition.Group))
+}
+
+func (f follower) channel() string {
+	return cmp.Or(text(f.composite, f.channelPath()...), config.Stable)
+}
+
+func (f follower) claim() (namespace, name string) {
+	return text(f.composite, "spec", "claimRef", "namespace"), cmp.Or(text(f.composite, "spec", "claimRef", "name"), f.composite.GetName())
+}
+
+func (f follower) id() string {
+	namespace, name := f.claim()
+	return path.Join(f.definition.Claimed().Kind, namespace, name)
+}
+
+// composed returns the ids of the objects that it has.
+func (f follower) composed() (ids []string) {
+	var refs []struct{ Kind, Namespace, Name string }
+	list, _, _ := unstructured.NestedFieldNoCopy(f.composite.Object, f.steering("resourceRefs")...)
+	_ = recast.Into(list, &refs) // Crossplane's schema holds it to this shape.
+	for _, ref := range refs {
+		ids = append(ids, path.Join(ref.Kind, ref.Namespace, ref.Name))
+	}
+	return ids
+}
+
+// projectOfClaim reads a claim or a composite. A Bucket's is in its status.
+func projectOfClaim(o object) string {
+	return cmp.Or(text(o, "spec", "project"), text(o, "spec", "team"), text(o, "status", "project"))
+}
+
+func (c *Cluster) isCanary(f follower) bool {
+	return slices.ContainsFunc(c.want.Values.Projects, func(p model.Project) bool {
+		return p.Name == projectOfClaim(f.composite) && p.Channel == config.Canary
+	})
+}
+
+// followers returns the claims of our XRDs, but for those that are going.
+func (c *Cluster) followers(ctx context.Context, objects map[string]object) (all []follower, err error) {
+	for _, key := range config.Names(objects) {
+		o := objects[key]
+		if o.GetKind() != kindXRD || text(o, "spec", "group") != c.want.Values.APIGroup || !marked(o) {
+			continue
+		}
+		definition, err := xrd.Read(o)
+		if err != nil {
+			return nil, fmt.Errorf("read %s: %w", key, err)
+		}
+		composites, err := c.list(ctx, definition.Resource(definition.Names), "", "")
+		if err != nil {
+			return nil, err
+		}
+		for _, composite := range composites {
+			if composite.GetDeletionTimestamp() == nil {
+				all = append(all, follower{composite, definition})
+			}
+		}
+	}
+	return all, nil
+}
+
+// A move puts a claim on another channel.
+type move struct {
+	follower
+	to string
+}
+
+// admissionLag is how long the API server may take to enforce a changed rule.
+const admissionLag = 30 * time.Second
+
+func (c *Cluster) move(ctx context.Context, m move) error {
+	patch := &unstructured.Unstructured{Object: map[string]any{}}
+	if err := unstructured.SetNestedField(patch.Object, m.to, m.channelPath()...); err != nil {
+		return err
+	}
+	data, err := patch.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	namespace, name := m.claim()
+	return poll.Within(ctx, admissionLag, time.Second, func(ctx context.Context) error {
+		_, err := c.dynamic.Resource(m.definition.Resource(m.definition.Claimed())).Namespace(namespace).Patch(ctx, name, types.MergePatchType, data, metav1.PatchOptions{})
+		switch {
+		case apierrors.IsNotFound(err):
+			return nil
+		case apierrors.IsForbidden(err):
+			return poll.NotYetf("move %s to the %s channel: %w", m.id(), m.to, err)
+		case err != nil:
+			return fmt.Errorf("move %s to the %s channel: %w", m.id(), m.to, err)
+		}
+		// A Bucket's composite follows its claim a moment later.
+		composite, err := c.dynamic.Resource(m.definition.Resource(m.definition.Names)).Get(ctx, m.composite.GetName(), metav1.GetOptions{})
+		if err == nil && (follower{composite, m.definition}).channel() != m.to {
+			return poll.NotYetf("%s has not taken up the %s channel", m.id(), m.to)
+		}
+		return err
+	})
+}

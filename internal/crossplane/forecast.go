@@ -1,0 +1,182 @@
+package crossplane
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"refplat.org/bootstrap/internal/compose"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/xrd"
+)
+
+// A forecast says what live claims would gain, change or lose, by composing each
+// as it is now and as it would be.
+type forecast struct {
+	findings      *report.Findings
+	before, after object // the cluster's constants
+	functions     map[object]*compose.Function
+	schemas       map[object]*schemaChange
+}
+
+// An impact is the difference between two sets of composed objects.
+type impact struct {
+	edits  []string // what is gained or changed
+	losses []string // ids
+	err    error    // why the new Composition would compose nothing
+}
+
+func (fc *forecast) compose(f follower, composition, constants object) (objects map[string]object, err error) {
+	if fc.functions[composition] == nil {
+		function, err := compose.New(composition)
+		if err != nil {
+			return nil, err
+		}
+		if fc.functions == nil {
+			fc.functions = map[object]*compose.Function{}
+		}
+		fc.functions[composition] = function
+	}
+	return fc.functions[composition].Settle(f.composite, constants, model.Unknown)
+}
+
+func (fc *forecast) impact(f follower, from, to object) (i impact) {
+	if from != nil && fc.before != nil && samePipeline(from, to) && len(diffValues("", body(fc.after), body(fc.before))) == 0 {
+		return i
+	}
+	after, err := fc.compose(f, to, fc.after)
+	if err != nil {
+		return impact{err: err}
+	}
+	if from != nil && fc.before != nil {
+		if before, err := fc.compose(f, from, fc.before); err == nil {
+			return compareComposed(before, after)
+		}
+	}
+	// It composes nothing now, so it keeps what it had. Only their names are known.
+	for _, had := range f.composed() {
+		if !slices.ContainsFunc(config.Names(after), func(key string) bool { return id(after[key]) == had }) {
+			i.losses = append(i.losses, had)
+		}
+	}
+	return i
+}
+
+func compareComposed(before, after map[string]object) (i impact) {
+	identity := func(o object) string { return id(o) + " " + o.GetAnnotations()["crossplane.io/external-name"] }
+	for _, key := range config.Names(before) {
+		if after[key] == nil || identity(after[key]) != identity(before[key]) {
+			i.losses = append(i.losses, id(before[key]))
+		}
+	}
+	for _, key := range config.Names(after) {
+		if before[key] == nil || identity(after[key]) != identity(before[key]) {
+			i.edits = append(i.edits, "+ "+id(after[key]))
+		} else if changes := diffValues("", after[key].Object, before[key].Object); len(changes) > 0 {
+			paths, _ := describe(changes)
+			i.edits = append(i.edits, "~ "+id(after[key])+" at "+paths)
+		}
+	}
+	return i
+}
+
+// describe words what a claim would get once a rollout is promoted.
+func (fc *forecast) describe(f follower, from, to object) (lines []string) {
+	i := fc.impact(f, from, to)
+	for _, lost := range i.losses {
+		i.edits = append(i.edits, "- "+lost)
+	}
+	if i.err != nil {
+		i.edits = append(i.edits, "! would fail: "+i.err.Error())
+	}
+	for _, edit := range i.edits {
+		lines = append(lines, edit+" (of "+f.id()+", once promoted)")
+	}
+	return lines
+}
+
+// add reports what a claim gets by going from one revision to another, and
+// returns the move that it needs for that, if any.
+func (fc *forecast) add(f follower, from, to object, channel string) []move {
+	i := fc.impact(f, from, to)
+	if i.err != nil {
+		fc.findings.Addf(report.ClaimFails, report.Warning, "", f.id(), "would stop being reconciled, and keep what it has: %v", i.err)
+	}
+	if len(i.edits) > 0 {
+		fc.findings.Addf(report.ClaimChanges, report.Info, report.Update, f.id(), "gains or changes resources").Details = i.edits
+	}
+	for _, lost := range i.losses {
+		fc.findings.Addf(report.ClaimLoses, report.Warning, report.Delete, lost, "%s loses this; a store would stay in its cloud with no owner", f.id()).Removes = "claim/" + f.id()
+	}
+	if f.channel() == channel {
+		return nil
+	}
+	fc.findings.Addf(report.ChannelChanged, report.Info, report.Update, f.id(), "moves to the %s channel", channel)
+	return []move{{f, channel}}
+}
+
+// A schemaChange is an XRD's schema as it is and as it would be. The new one is nil if its version goes.
+type schemaChange struct{ before, after *xrd.Schema }
+
+func newSchemaChange(live xrd.Definition, wanted object) (*schemaChange, error) {
+	next, err := xrd.Read(wanted)
+	if err != nil || reflect.DeepEqual(live.Versions, next.Versions) {
+		return nil, err
+	}
+	change, version := &schemaChange{}, live.Versions[0]
+	if change.before, err = xrd.Compile(version.Schema.OpenAPI); err != nil {
+		return nil, err
+	}
+	if i := slices.IndexFunc(next.Versions, func(v xrd.Version) bool { return v.Name == version.Name }); i >= 0 {
+		change.after, err = xrd.Compile(next.Versions[i].Schema.OpenAPI)
+	}
+	return change, err
+}
+
+// breaks says why the new schema would refuse an object that the old one takes, or drop part of it.
+func (s *schemaChange) breaks(ctx context.Context, composite object) (reasons []string) {
+	o := composite.DeepCopy()
+	delete(o.Object, "status")
+	if s.after == nil {
+		return []string{"its version would no longer be served"}
+	}
+	// This leaves out Crossplane's own fields, which neither schema has.
+	if s.before.Prune(o); len(s.before.Validate(ctx, o, nil)) > 0 {
+		return nil
+	}
+	for _, path := range s.after.Prune(o) {
+		reasons = append(reasons, path+" would be dropped")
+	}
+	for _, err := range s.after.Validate(ctx, o, nil) {
+		reasons = append(reasons, err.Error())
+	}
+	slices.Sort(reasons)
+	return reasons
+}
+
+func (fc *forecast) checkSchema(ctx context.Context, f follower, wanted object) (err error) {
+	if wanted == nil {
+		return nil
+	}
+	change, known := fc.schemas[wanted]
+	if !known {
+		if change, err = newSchemaChange(f.definition, wanted); err != nil {
+			return fmt.Errorf("read the schema of %s: %w", id(wanted), err)
+		}
+		if fc.schemas == nil {
+			fc.schemas = map[object]*schemaChange{}
+		}
+		fc.schemas[wanted] = change
+	}
+	if change == nil {
+		return nil
+	}
+	if reasons := change.breaks(ctx, f.composite); len(reasons) > 0 {
+		finding := fc.findings.Addf(report.ClaimInvalidated, report.Warning, report.Update, f.id(), "would no longer fit %s; change the claim first", id(wanted))
+		finding.Details, finding.Removes = reasons, "claim/"+f.id()
+	}
+	return nil
+}

@@ -1,0 +1,147 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/test/fleet"
+)
+
+func bucketClaim(namespace, name, spec string) string {
+	return "{apiVersion: platform.refplat.org/v1alpha1, kind: Bucket, metadata: {name: " + name + ", namespace: " + namespace + "}, spec: {" + spec + "}}"
+}
+
+func onCloud(cloud string) string {
+	return "compositionSelector: {matchLabels: {provider: " + cloud + "}}"
+}
+
+// bucketAPI is a clusterWorld's view of Bucket claims, whose kind three providers share.
+type bucketAPI struct{ *clusterWorld }
+
+func (c bucketAPI) order(manifest string, dryRun ...string) error {
+	o := c.parse(manifest)
+	resource := schema.GroupVersionResource{Group: "platform.refplat.org", Version: "v1alpha1", Resource: "buckets"}
+	_, err := c.api.Resource(resource).Namespace(o.GetNamespace()).Create(c.t.Context(), o.Unstructured, metav1.CreateOptions{DryRun: dryRun})
+	return err
+}
+
+func (c bucketAPI) expectRefusal(err error, text string) {
+	c.t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		c.t.Errorf("want a refusal with %q, got %v", text, err)
+	}
+}
+
+// refusesAlike expects the gate and admission to refuse a new claim for one reason.
+func (c bucketAPI) refusesAlike(manifest, text string) {
+	c.t.Helper()
+	c.bootstrap(2, "validate", c.write("claim.yaml", manifest)).says(text)
+	// The API server takes a moment to enforce a changed rule.
+	c.await(func() string {
+		if err := c.order(manifest, metav1.DryRunAll); err == nil || !strings.Contains(err.Error(), text) {
+			return "admission does not say " + text
+		}
+		return ""
+	})
+}
+
+func TestBucket(t *testing.T) {
+	example, err := os.ReadFile("../../examples/clouds.yaml")
+	must(t, err)
+	c := newClusterWorld(t, string(example))
+	anchors, err := fleet.Open(c.Sandbox, c.base)
+	must(t, err)
+	must(t, anchors.Anchor(t.Context()))
+	c.step("only the needed providers are installed", func(c *clusterWorld) {
+		c.apply(0)
+		c.settled()
+		var providers []string
+		for _, o := range c.list("Provider", "") {
+			providers = append(providers, strings.TrimPrefix(o.GetName(), "crossplane-contrib-provider-"))
+		}
+		c.equal("providers", []string{"aws-s3", "azure-storage", "family-aws", "family-azure", "family-gcp", "gcp-storage"}, providers)
+		c.bootstrap(0, "drift", "--only", "clusters")
+	})
+	c.step("the same claim lands on each cloud by its label", func(c *clusterWorld) { bucketsLand(bucketAPI{c}) })
+	c.check("admission keeps to the menu", func(c *clusterWorld) { bucketsKeepToTheMenu(bucketAPI{c}) })
+	c.check("a rollout", func(c *clusterWorld) { rollOutBuckets(bucketAPI{c}) })
+	c.check("an enforced cloud moves no bound claim", func(c *clusterWorld) { bucketsAreEnforced(bucketAPI{c}) })
+	c.check("a cloud in use can't be removed", func(c *clusterWorld) {
+		c.configure(c.base[:strings.Index(c.base, "    azure:")])
+		c.refuses(report.StillInUse, "--allow-destroy")
+	})
+	c.check("the bucket outlives its claim", func(c *clusterWorld) {
+		name := c.get("Claim/shop/on-aws").text("status.bucketName")
+		c.purge("Claim/shop/on-aws")
+		c.awaitGone("Bucket/crossplane-project-shop/bucket.shop.on-aws")
+		_, err := s3.NewFromConfig(c.AWS.Config(clusterAccount)).HeadBucket(c.t.Context(), &s3.HeadBucketInput{Bucket: &name})
+		must(c.t, err)
+	})
+}
+
+func bucketsLand(c bucketAPI) {
+	for _, namespace := range []string{"shop", "lab-1", "visitors"} {
+		must(c.t, c.create("{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace+"}}"))
+	}
+	must(c.t, c.order(bucketClaim("lab-1", "plain", "")))
+	urls := map[string]string{"aws": "s3://acme-shop-on-aws-", "gcp": "gs://acme-shop-on-gcp-", "azure": "https://acmeshoponaz"}
+	for cloud := range urls {
+		must(c.t, c.order(bucketClaim("shop", "on-"+cloud, "parameters: {acl: private}, "+onCloud(cloud))))
+	}
+	for cloud, url := range urls {
+		id := "Claim/shop/on-" + cloud
+		c.awaitCondition(id, "Ready", "True", "")
+		claim := c.get(id)
+		c.equal("the Composition that won", "bucket-"+cloud, claim.text("spec.compositionRef.name"))
+		if !strings.HasPrefix(claim.text("status.url"), url) {
+			c.t.Errorf("%s has the URL %s", id, claim.text("status.url"))
+		}
+	}
+	c.awaitCondition("Claim/lab-1/plain", "Ready", "True", "")
+	c.equal("the default cloud, and the namespace's project", "aws lab", c.get("Claim/lab-1/plain").text("status.cloud")+" "+c.get("Claim/lab-1/plain").text("status.project"))
+
+	// The real schemas would have dropped a misspelt field.
+	for cloud, id := range map[string]string{"gcp": "GCPBucket/crossplane-project-shop/bucket.shop.on-gcp", "azure": "Account/crossplane-project-shop/bucket.shop.on-azure"} {
+		rendered := c.bootstrap(0, "render", c.write("claim.yaml", bucketClaim("shop", "on-"+cloud, onCloud(cloud)))).stdout.String()
+		live := c.get(id)
+		documents := strings.Split(rendered, "---\n")
+		i := slices.IndexFunc(documents, func(d string) bool { return strings.Contains(d, "\nkind: "+live.GetKind()+"\n") })
+		c.equal("the spec on "+cloud, c.parse(documents[i]).at("spec"), live.at("spec"))
+	}
+}
+
+func bucketsKeepToTheMenu(c bucketAPI) {
+	c.refusesAlike(bucketClaim("visitors", "x", ""), "belongs to no project")
+	c.refusesAlike(bucketClaim("shop", "x.y", ""), "single dashes")
+	c.refusesAlike(bucketClaim("shop", "x", onCloud("lab")), "off the menu")
+	c.refusesAlike(bucketClaim("shop", "x", "compositionSelector: {matchLabels: {tier: lax}}"), "off the menu")
+	c.refusesAlike(bucketClaim("shop", "x", "compositionRef: {name: unencrypted}"), "off the menu")
+	c.refusesAlike(bucketClaim("shop", "x", "compositionRef: {name: bucket-gcp}, "+onCloud("aws")), "not the claim's cloud")
+	c.refusesAlike(bucketClaim("lab-1", "x", onCloud("gcp")), "project lab may not use gcp")
+
+	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {"+onCloud("gcp")+"}"), "a change of cloud is a teardown")
+	c.expectRefusal(c.patch("Claim/lab-1/plain", "spec: {compositionRef: {name: bucket-gcp}}"), "a change of cloud is a teardown")
+	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {compositionUpdatePolicy: Manual}"), "the platform chooses")
+	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {compositionRevisionSelector: {matchLabels: {platform.refplat.org/channel: canary}}}"), "the platform chooses")
+	composite := "XBucket/" + c.get("Claim/shop/on-aws").text("spec.resourceRef.name")
+	c.expectRefusal(c.patch(composite, "spec: {claimRef: {namespace: lab-1}}"), "only Crossplane writes an XBucket")
+}
+
+func bucketsAreEnforced(c bucketAPI) {
+	c.edit("{default: aws}", "{enforced: gcp}")
+	c.apply(0)
+	c.refusesAlike(bucketClaim("shop", "x", onCloud("aws")), "every new bucket on gcp")
+	must(c.t, c.order(bucketClaim("shop", "later", "")))
+	must(c.t, c.patch("Claim/lab-1/plain", "metadata: {labels: {still: writable}}"))
+	c.awaitCondition("Claim/shop/later", "Ready", "True", "")
+	c.equal("clouds", "gcp aws", c.get("Claim/shop/later").text("status.cloud")+" "+c.get("Claim/lab-1/plain").text("status.cloud"))
+}
