@@ -36,6 +36,8 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 	)
 	root.AddCommand(a.adoptCommands()...)
 	root.AddCommand(a.cleanupCommands()...)
+	root.AddCommand(a.newCommands()...)
+	root.AddCommand(a.gitOpsCommands()...)
 	return root
 }
 

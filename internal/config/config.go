@@ -24,6 +24,7 @@ type Config struct {
 	Registry        Registry            `json:"registry"`
 	Clusters        map[string]*Cluster `json:"clusters"`
 	Projects        map[string]*Project `json:"projects"`
+	GitOps          *GitOps             `json:"gitops"`
 	Crossplane      Crossplane          `json:"crossplane"`
 	Terraform       Terraform           `json:"terraform"`
 

@@ -63,6 +63,7 @@ func (c *Config) setDefaults() {
 	}
 	c.setEnvironmentDefaults()
 	c.setCloudDefaults()
+	c.setGitOpsDefaults()
 	for _, p := range c.Projects {
 		p.Channel = cmp.Or(p.Channel, Stable)
 	}

@@ -36,6 +36,7 @@ func (c *Checker) validate() {
 	c.validateEnvironments()
 	c.validateClouds()
 	c.validateAdoption()
+	c.validateGitOps()
 	c.validateCrossplane("crossplane", c.Crossplane)
 	c.match("terraform.version", c.Terraform.Version, versionForm)
 }
