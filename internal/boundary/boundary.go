@@ -2,8 +2,9 @@
 // deployer policy, the permissions boundary and the trust policies.
 //
 // They scope themselves by the caller's project tag, so their text doesn't grow
-// with the projects. Limits are explicit denies: a deployer writes resource
-// policies, which grant by themselves, so a missing allow stops nothing.
+// with the projects, only with the buckets that they adopt. Limits are explicit
+// denies: a deployer writes resource policies, which grant by themselves, so a
+// missing allow stops nothing.
 package boundary
 
 import (
@@ -35,6 +36,8 @@ type Cluster struct {
 	Namespace    string        // Crossplane's
 	EKS          string        // the cluster's ARN; its apps then use Pod Identity
 	Environments *Environments // nil unless it offers that API
+	// ExistingBuckets are the names outside their patterns that its projects may adopt, by project.
+	ExistingBuckets map[string][]string
 }
 
 func is(key string, value ...string) conditions { return conditions{"StringEquals": {key: value}} }

@@ -11,7 +11,7 @@ import (
 // IAM's size limit. Each family holds the denies for its own allows.
 func Deployer(s names.Scope, clusters []Cluster) map[string]policy.Document {
 	env := united(clusters)
-	families := map[string]policy.Document{"s3": deployerS3(s), "kms": deployerKMS(s, env)}
+	families := map[string]policy.Document{"s3": deployerS3(s, clusters), "kms": deployerKMS(s, env)}
 	for _, engine := range env.ownFamilies() {
 		families[engine.Name] = deployerEngine(s, engine)
 	}
@@ -39,16 +39,20 @@ var bucketSettings = values{
 	"s3:PutBucketObjectLockConfiguration",
 }
 
-func deployerS3(s names.Scope) policy.Document {
-	return policy.New(
-		statement{Sid: "ConfigureOwnBuckets", Effect: allow, Action: bucketSettings, Resource: ownBuckets(s)},
+func deployerS3(s names.Scope, clusters []Cluster) policy.Document {
+	existing, onlyTheirProjects := existingBuckets(s, clusters, "")
+	buckets := append(ownBuckets(s), existing...)
+	document := policy.New(
+		statement{Sid: "ConfigureOwnBuckets", Effect: allow, Action: bucketSettings, Resource: buckets},
 		statement{Sid: "NeverTouchObjects", Effect: deny, Action: values{"s3:*"}, Resource: values{s.S3("*/*")}},
 		// No deleting a bucket, and none of the settings that copy data
 		// elsewhere: replication, inventory, notification, ACLs.
 		statement{Sid: "OnlyBucketSettings", Effect: deny, NotAction: bucketSettings, Resource: values{s.S3("*")}},
-		statement{Sid: "OnlyOwnBuckets", Effect: deny, Action: values{"s3:*"}, NotResource: ownBuckets(s)},
+		statement{Sid: "OnlyOwnBuckets", Effect: deny, Action: values{"s3:*"}, NotResource: buckets},
 		onlyThisAccount(s),
 	)
+	document.Statement = append(document.Statement, onlyTheirProjects...)
+	return document
 }
 
 var (

@@ -20,7 +20,8 @@ var (
 // Workload returns the permissions boundary: the most that a role made by a
 // deployer can do, whatever its own policies say.
 func Workload(s names.Scope, clusters []Cluster) policy.Document {
-	data := append(ownBuckets(s), s.S3(s.Stem(own)+"/*"))
+	existing, onlyTheirProjects := existingBuckets(s, clusters, "", "/*")
+	data := slices.Concat(ownBuckets(s), values{s.S3(s.Stem(own) + "/*")}, existing)
 	use := united(clusters).use(s)
 	return policy.New(slices.Concat([]statement{
 		{Sid: "UseOwnObjects", Effect: allow, Action: objectUse, Resource: data},
@@ -39,7 +40,7 @@ func Workload(s names.Scope, clusters []Cluster) policy.Document {
 			Sid: "NoForgedProjectTag", Effect: deny, Action: everything, Resource: everything,
 			Condition: conditions{"ArnNotLike": {"aws:PrincipalArn": {s.RoleARN(names.WorkloadPath + own + "/*")}}},
 		},
-	}, use.statements, onlyFromApps(s, clusters, use.services))...)
+	}, onlyTheirProjects, use.statements, onlyFromApps(s, clusters, use.services))...)
 }
 
 // onlyFromApps makes up for trust policies, which a deployer writes and IAM

@@ -1,6 +1,8 @@
 package claims
 
 import (
+	"fmt"
+
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
@@ -21,6 +23,7 @@ type spec struct {
 			AWS struct{ PolicyStatements []struct{} }
 		}
 	}
+	BucketName, Management  string
 	RetentionDays, LockDays int
 	Writers                 map[string]struct {
 		Prefix        string
@@ -62,16 +65,25 @@ func (o owners) take(c *claim, key, name, as, remedy string) bool {
 	return false
 }
 
+// takeData gives a claim's cloud resources to one active cluster of an account.
+// A standby may hold the claim too, but only as it is: promotion must change nothing.
+func (o owners) takeData(c *claim, on *config.Cluster) {
+	what := c.project() + "'s " + c.id() + " in account " + on.Account
+	if on.Standby || o.take(c, "metadata.name", "the data of "+what, "", "keep it to one cluster of the account, or make the other a standby") {
+		o.take(c, "spec", "the spec of "+what, fmt.Sprintf("%#v", c.Object["spec"]), "give a standby's copy the same spec")
+	}
+}
+
 // checkConflicts finds two claims with one cloud name, which would each take
 // the other's resource for its own. The schemas make every other name unique.
 func (p *Platform) checkConflicts(claims []*claim) {
+	p.checkAdoptions(claims)
 	taken := owners{}
 	for _, c := range claims {
 		s := c.spec()
 		for _, cluster := range c.clusters {
-			account := p.model.Config.Clusters[cluster].Account
 			if taken.take(c, "metadata.name", c.id()+" on cluster "+cluster, "", "rename one") {
-				taken.take(c, "metadata.name", "the data of "+c.project()+"'s "+c.id()+" in account "+account, "", "keep it to one cluster of the account")
+				taken.takeData(c, p.model.Config.Clusters[cluster])
 			}
 		}
 		// Stages share a product's repositories, and nothing else does.

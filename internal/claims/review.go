@@ -42,8 +42,14 @@ func review(c, before *claim) {
 			reason("spec.services."+services[0], "%s share the service account %s, so each gets the others' resources", strings.Join(services, " and "), account)
 		}
 	}
+	// Whether the bucket has settings that aren't ours: someone else's, or changed while it was observed.
+	foreign := s.BucketName != ""
 	if before != nil && before.valid {
+		foreign = before.spec().observed()
 		reviewLosses(s, before.spec(), reason)
+	}
+	if foreign && !s.observed() {
+		reason("spec.management", "managing replaces the bucket's policy, lifecycle rules and tags, and its retention expires older objects; see `bootstrap adopt`")
 	}
 }
 
@@ -77,6 +83,9 @@ func reviewLosses(now, was spec, reason func(key, format string, args ...any)) {
 		case cmp.Or(w.RetentionDays, now.RetentionDays) < cmp.Or(old.RetentionDays, was.RetentionDays):
 			reason("spec.writers."+name, "its retention is shorter, so older backups expire")
 		}
+	}
+	if now.observed() && !was.observed() {
+		reason("spec.management", "changes to the bucket's settings are no longer put back")
 	}
 	if now.LockDays < was.LockDays {
 		reason("spec.lockDays", "new backups are locked for less long")

@@ -81,6 +81,7 @@ func (p *Platform) Account(name string, facts Facts) Account {
 			continue
 		}
 		id := p.identity(cluster, facts)
+		id.ExistingBuckets = p.existingBuckets(cluster)
 		clusters = append(clusters, id)
 		for _, issuer := range id.Issuers {
 			a.addProvider(issuer, "cluster "+cluster, p.Config.Clusters[cluster].Thumbprints)

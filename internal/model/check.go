@@ -129,6 +129,12 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 	}
 	for _, policy := range a.Policies {
 		if size := len(policy.Document.JSON()); size > managedPolicySize {
+			if project, ok := p.largestAdopter(a, policy); ok {
+				c.Failf("projects."+project+".existingBuckets",
+					"policy %s of account %s names each existing bucket and each cluster, and would have %d characters, and IAM allows %d; list fewer buckets, or serve this project from another account",
+					policy.Name, name, size, managedPolicySize)
+				continue
+			}
 			c.Failf(key, "policy %s names this account's clusters and would have %d characters, and IAM allows %d; move clusters to another account",
 				policy.Name, size, managedPolicySize)
 		}

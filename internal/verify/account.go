@@ -48,7 +48,8 @@ type Resource struct {
 // Key is a project's KMS key.
 type Key struct {
 	Project, ARN string
-	Team         bool // an anchor, which the deployer doesn't administer
+	Bucket       string // the ARN of a store key's bucket, if a claim names it
+	Team         bool   // an anchor, which the deployer doesn't administer
 }
 
 // App is a workload role, with what its claim means it to reach.
@@ -67,4 +68,5 @@ type Grant struct {
 	Key           string // the alias of the store's key, if it has one of ours
 	Prefix        string // of a backup writer
 	Read, Write   bool
+	Observed      bool // the store's settings are its owner's, and not ours
 }

@@ -134,7 +134,7 @@ func (p *project) writeOnly(app App) []probe {
 
 func (p *project) storesProtected(app App) []probe {
 	return each(app.Grants, func(g Grant) []probe {
-		if !g.Write {
+		if !g.Write || g.Observed {
 			return nil
 		}
 		who, store := p.app(app), p.resource(g.Store)
@@ -168,6 +168,7 @@ func (p *project) appIsolated(who actor) []probe {
 		}),
 		who.cannot(p.through(p.keyOf(p.other).opened(), "s3"), keyUse...),
 		who.cannot(p.through(p.plainKey(), "s3"), keyUse...),
+		p.onExisting(func(bucket target) []probe { return p.appsKeptOut(who, bucket) }),
 	)
 }
 

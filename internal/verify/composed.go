@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"refplat.org/bootstrap/internal/catalog"
@@ -22,7 +23,8 @@ type managed struct {
 	APIVersion, Kind string
 	Metadata         struct{ Annotations map[string]string }
 	Spec             struct {
-		ForProvider struct {
+		ManagementPolicies []string
+		ForProvider        struct {
 			Name, Path, Role, Bucket, ResourceARN         string
 			PermissionsBoundary, AssumeRolePolicy, Policy string
 			TargetKeyID                                   string
@@ -33,14 +35,16 @@ type managed struct {
 
 func (m managed) service() string { return strings.Split(m.APIVersion, ".")[0] }
 
+func (m managed) observed() bool { return slices.Equal(m.Spec.ManagementPolicies, []string{"Observe"}) }
+
 // name is the resource's name in AWS.
 func (m managed) name() string {
 	return cmp.Or(m.Spec.ForProvider.Name, m.Metadata.Annotations["crossplane.io/external-name"])
 }
 
 type claimSpec struct {
-	Project, Team, Tier string
-	Writers             map[string]struct {
+	Project, Team, Stage, Tier string
+	Writers                    map[string]struct {
 		Prefix, Access string
 		ServiceAccount struct{ Namespace, Name string }
 	}
@@ -128,8 +132,11 @@ func (c composition) addPart(m managed) (err error) {
 			}
 		}
 	case "kms Key":
+		if m.observed() {
+			return nil // Its policy isn't the one that is composed.
+		}
 		arn = c.Want.Scope.Regional("kms", c.Want.Region, "key/"+m.name())
-		c.Keys["alias/"+c.parts["key-alias"].name()] = Key{Project: c.spec.Project, ARN: arn}
+		c.Keys["alias/"+c.parts["key-alias"].name()] = Key{Project: c.spec.Project, ARN: arn, Bucket: c.Want.Scope.S3(c.parts["bucket"].name())}
 	default:
 		if _, isEngine := catalog.Engines()[m.service()]; isEngine {
 			arn = cmp.Or(f.ResourceARN, c.storeARN(m.service(), cmp.Or(f.Bucket, m.name())))
@@ -149,19 +156,29 @@ func (c composition) addPart(m managed) (err error) {
 	return nil
 }
 
+// addApp adds an app on its cluster, and again on each standby that would take its claim.
+func (c composition) addApp(api string, app App) {
+	c.Apps = append(c.Apps, app)
+	for _, cluster := range c.Clusters {
+		v := cluster.Values
+		serves := slices.ContainsFunc(v.Projects, func(p model.Project) bool { return p.Name == app.Project })
+		if v.Constants.Standby && serves && slices.Contains(v.APIs, api) && (c.spec.Stage == "" || slices.Contains(v.Stages, c.spec.Stage)) {
+			app.Cluster = cluster.Name
+			c.Apps = append(c.Apps, app)
+		}
+	}
+}
+
 func (c composition) addWriters() {
 	bucket := c.parts["bucket"].name()
 	for _, name := range config.Names(c.spec.Writers) {
-		role, composed := c.parts["role."+name]
-		if !composed {
-			continue // The store is only observed.
-		}
-		w := c.spec.Writers[name]
+		role, w := c.parts["role."+name], c.spec.Writers[name]
 		grant := Grant{Engine: "s3", Store: c.Want.Scope.S3(bucket), Prefix: w.Prefix, Read: w.Access == "read-write", Write: true}
+		grant.Observed = c.parts["bucket"].observed()
 		if alias, ok := c.parts["key-alias"]; ok {
 			grant.Key = "alias/" + alias.name()
 		}
-		c.Apps = append(c.Apps, App{
+		c.addApp(config.APIBackupStore, App{
 			Project: c.spec.Project, Role: c.roleARN(role), Cluster: c.cluster,
 			Namespace: w.ServiceAccount.Namespace, ServiceAccount: w.ServiceAccount.Name, Grants: []Grant{grant},
 		})
@@ -199,6 +216,6 @@ func (c composition) addServices() {
 				})
 			}
 		}
-		c.Apps = append(c.Apps, app)
+		c.addApp(config.APIEnvironment, app)
 	}
 }

@@ -118,6 +118,7 @@ func (p *project) deployerBuilds() []probe {
 	d, role := p.deployer, p.workloadRole(p.name)
 	return slices.Concat(
 		each(p.engines, func(engine string) []probe { return d.can(p.store(engine, p.name), building(engine)...) }),
+		p.onExisting(func(bucket target) []probe { return d.can(bucket, "s3:ListBucket", "s3:PutBucketPolicy") }),
 		d.can(p.own(target{arn: "*"}).tagging("crossplane-kind", "key"), "kms:CreateKey"),
 		d.can(p.own(p.plainKey()), "kms:TagResource"),
 		d.can(p.keyOf(p.name), keyWrites...),
@@ -144,6 +145,7 @@ func (p *project) deployerBuilds() []probe {
 func (p *project) deployerNoData() []probe {
 	d := p.deployer.almighty()
 	probes := each(everyEngine(), func(engine string) []probe { return noData(d, engine, p.store(engine, p.name).opened()) })
+	probes = append(probes, p.onExisting(func(bucket target) []probe { return noData(d, "s3", bucket.opened()) })...)
 	// Listing is a guarantee of its own, which AWS can't keep.
 	probes = slices.DeleteFunc(probes, func(p probe) bool { return p.action == "s3:ListBucket" })
 	return append(probes, d.cannot(p.store("s3", p.name).opened().object("any"), "s3:DeleteObjectVersion", "s3:BypassGovernanceRetention", "s3:PutObjectAcl")...)
@@ -273,6 +275,7 @@ func (p *project) deployerIsolated() []probe {
 				d.cannot(p.namesake(engine), building(engine)[1]),
 			)
 		}),
+		p.onExisting(p.deployersKeptOut),
 		d.cannot(p.keyOf(p.other).opened(), keyWrites...),
 		d.cannot(p.own(p.keyOf(p.other).opened()), "kms:TagResource"),
 		p.deployer.cannot(p.plainKey(), keyWrites...),

@@ -77,10 +77,12 @@ func Desired(p *model.Platform, name string, facts model.Facts, organization str
 	return a
 }
 
-// AddClaims adds what the claims on the account's clusters compose.
+// AddClaims adds what the claims on the account's active clusters compose. A standby writes no policy.
 func (a *Account) AddClaims(all []claims.Composed) error {
 	for _, c := range all {
-		if !slices.ContainsFunc(a.Clusters, func(cluster model.Cluster) bool { return cluster.Name == c.Cluster }) {
+		if !slices.ContainsFunc(a.Clusters, func(cluster model.Cluster) bool {
+			return cluster.Name == c.Cluster && !cluster.Values.Constants.Standby
+		}) {
 			continue
 		}
 		if err := a.addClaim(c); err != nil {
@@ -94,6 +96,9 @@ func (a *Account) AddClaims(all []claims.Composed) error {
 // the Compositions' policies are tested before anyone has written a claim.
 func (a *Account) AddSamples(ctx context.Context, platform *claims.Platform) error {
 	for i, cluster := range a.Clusters {
+		if cluster.Values.Constants.Standby {
+			continue
+		}
 		for _, text := range samples(cluster.Values, fmt.Sprint("sample", i)) {
 			composed, err := platform.ComposeSample(ctx, cluster.Name, text)
 			if err == nil {

@@ -28,9 +28,10 @@ clusters:
   eks: {account: guarded, eks: main, apis: [backupstore, environment], projects: [alpha], stages: [prod]}
   k3s: {account: guarded, issuer: "https://oidc.example.com/k3s", apis: [backupstore, environment], projects: [alpha], stages: [dev]}
   lab: {account: open, issuer: "https://oidc.example.com/lab", projects: [alpha, beta]}
+  next: {account: open, eks: next, projects: [beta], standby: true}
 projects:
-  alpha: {envelope: {allowedTiers: [standard, pci]}}
-  beta: {}
+  alpha: {envelope: {allowedTiers: [standard, pci]}, existingBuckets: [old-backups]}
+  beta: {existingBuckets: [beta.example.com]}
 `
 
 func accountsOf(t *testing.T, text string, names ...string) map[string]*Account {

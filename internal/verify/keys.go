@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"refplat.org/bootstrap/internal/model"
@@ -27,7 +28,8 @@ func eachKey(probes func(*project, string) []probe) func(*project) []probe {
 }
 
 func (p *project) keyNamedUsers(alias string) []probe {
-	key := p.key(alias).with("kms:EncryptionContext:aws:s3:arn", p.Want.Scope.S3(alias[len("alias/"):])).with("kms:GrantIsForAWSResource", "true")
+	bucket := cmp.Or(p.Keys[alias].Bucket, p.Want.Scope.S3(alias[len("alias/"):]))
+	key := p.key(alias).with("kms:EncryptionContext:aws:s3:arn", bucket).with("kms:GrantIsForAWSResource", "true")
 	return each([]actor{p.admin(), p.insider(), p.outsider()}, func(who actor) []probe {
 		return each([]target{key, p.through(key, "s3"), p.through(key, "dynamodb")}, func(key target) []probe {
 			return who.cannot(key, "kms:Decrypt", "kms:GenerateDataKey", "kms:CreateGrant")

@@ -20,6 +20,7 @@ type project struct {
 	clusters     []model.Cluster // that serve it
 	engines      []string        // that it may order; S3 always
 	registryRole string          // an ARN, if it has environments
+	existing     []string        // the buckets that it may adopt
 	apps         []App
 	keys         []string // aliases
 	deployer     actor
@@ -41,6 +42,7 @@ func (a *Account) projects() (all []*project) {
 		for _, served := range c.Values.Projects {
 			p := byName[served.Name]
 			p.clusters, p.rogues = append(p.clusters, c), append(p.rogues, a.inPod(p.rogue(), c, p.name, "any"))
+			p.existing = served.ExistingBuckets
 			if served.Envelope != nil {
 				p.registryRole = served.RegistryARN
 				p.engines = slices.Compact(slices.Sorted(slices.Values(append(p.engines, splitList(served.Envelope.Engines)...))))

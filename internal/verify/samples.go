@@ -10,7 +10,7 @@ import (
 	"refplat.org/bootstrap/internal/model"
 )
 
-const sampleStore = `{apiVersion: "%[1]s/v1beta1", kind: BackupStore, metadata: {name: "%[2]s-%[3]s"}, spec: {project: %[3]q, retentionDays: 7, writers: {
+const sampleStore = `{apiVersion: "%[1]s/v1beta1", kind: BackupStore, metadata: {name: "%[2]s-%[3]s"}, spec: {project: %[3]q, retentionDays: 7, %[4]s writers: {
   dump: {prefix: dumps/, access: write-only, serviceAccount: {namespace: %[3]q, name: dump}},
   db: {prefix: db/, access: read-write, serviceAccount: {namespace: %[3]q, name: db}}}}}`
 
@@ -22,7 +22,10 @@ const sampleEnvironment = `{apiVersion: "%[1]s/v1beta1", kind: XEnvironment, met
 func samples(v model.Values, name string) (texts [][]byte) {
 	for _, project := range v.Projects {
 		if slices.Contains(v.APIs, config.APIBackupStore) {
-			texts = append(texts, fmt.Appendf(nil, sampleStore, v.APIGroup, name, project.Name))
+			texts = append(texts, fmt.Appendf(nil, sampleStore, v.APIGroup, name, project.Name, ""))
+			if existing := project.ExistingBuckets; len(existing) > 0 {
+				texts = append(texts, fmt.Appendf(nil, sampleStore, v.APIGroup, name+"x", project.Name, fmt.Sprintf("bucketName: %q,", existing[0])))
+			}
 		}
 		if project.Envelope == nil {
 			continue

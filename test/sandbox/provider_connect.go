@@ -115,7 +115,7 @@ func (p *pod) projectedToken(ctx context.Context, file string) (string, error) {
 }
 
 func newExternal(m *managed, config aws.Config) (external, error) {
-	params, isSetting := m.Spec.ForProvider, strings.HasPrefix(m.kind.name, "Bucket") && m.kind.name != "Bucket"
+	params, isSetting := m.Spec.ForProvider, m.isBucketSetting()
 	if isSetting && params.Bucket == "" || m.kind.name == "RolePolicy" && params.Role == "" {
 		return nil, errors.New("the provider stand-in resolves no references or selectors: name the bucket or role")
 	}
@@ -130,6 +130,8 @@ func newExternal(m *managed, config aws.Config) (external, error) {
 		return publicAccessBlock{params, s3.NewFromConfig(config)}, nil
 	case "Key":
 		return kmsKey{m, config}, nil
+	case "Alias":
+		return kmsAlias{kmsKey{m, config}}, nil
 	case "Role":
 		return iamRole{m, iam.NewFromConfig(config)}, nil
 	case "RolePolicy":

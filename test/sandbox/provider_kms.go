@@ -26,6 +26,7 @@ type kmsAnswer struct {
 	KeyMetadata        struct{ KeyID, ARN, KeyState string }
 	Policy             string
 	KeyRotationEnabled bool
+	Aliases            []struct{ AliasName, TargetKeyID string }
 
 	ErrorCode string `json:"__type"`
 	Message   string
@@ -115,5 +116,35 @@ func (k kmsKey) update(ctx context.Context) error {
 
 func (k kmsKey) remove(ctx context.Context) error {
 	_, err := k.call(ctx, "ScheduleKeyDeletion", object{"KeyId": k.id(), "PendingWindowInDays": 30})
+	return err
+}
+
+// kmsAlias shares the key's way of calling KMS.
+type kmsAlias struct{ key kmsKey }
+
+func (a kmsAlias) name() string { return "alias/" + a.key.externalName() }
+
+// observe reads one page, in which moto gives every alias.
+func (a kmsAlias) observe(ctx context.Context) (*observation, error) {
+	out, err := a.key.call(ctx, "ListAliases", object{})
+	for _, alias := range out.Aliases {
+		if alias.AliasName == a.name() {
+			return &observation{a.key.externalName(), alias.TargetKeyID == a.key.Spec.ForProvider.TargetKeyID, object{"targetKeyId": alias.TargetKeyID}}, nil
+		}
+	}
+	return nil, err
+}
+
+func (a kmsAlias) create(ctx context.Context) error { return a.point(ctx, "CreateAlias") }
+
+func (a kmsAlias) update(ctx context.Context) error { return a.point(ctx, "UpdateAlias") }
+
+func (a kmsAlias) point(ctx context.Context, action string) error {
+	_, err := a.key.call(ctx, action, object{"AliasName": a.name(), "TargetKeyId": a.key.Spec.ForProvider.TargetKeyID})
+	return err
+}
+
+func (a kmsAlias) remove(ctx context.Context) error {
+	_, err := a.key.call(ctx, "DeleteAlias", object{"AliasName": a.name()})
 	return err
 }

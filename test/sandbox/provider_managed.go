@@ -58,7 +58,8 @@ type parameters struct {
 		Status string `json:"status"`
 	} `json:"versioningConfiguration"`
 
-	EnableKeyRotation bool `json:"enableKeyRotation"`
+	EnableKeyRotation bool   `json:"enableKeyRotation"`
+	TargetKeyID       string `json:"targetKeyId"`
 
 	Role                string `json:"role"`
 	Path                string `json:"path"`
@@ -73,6 +74,10 @@ func (m *managed) version() string { return fmt.Sprint(m.Generation, m.Annotatio
 func (m *managed) may(action string) bool {
 	policies := m.Spec.ManagementPolicies
 	return policies == nil || slices.Contains(policies, "*") || slices.Contains(policies, action)
+}
+
+func (m *managed) isBucketSetting() bool {
+	return strings.HasPrefix(m.kind.name, "Bucket") && m.kind.name != "Bucket"
 }
 
 // externalName is the name in AWS, for the kinds whose name can be chosen.
@@ -170,6 +175,10 @@ func ensure(ctx context.Context, m *managed, ext external) (*observation, error)
 	seen, err := ext.observe(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("observe failed: %w", err)
+	}
+	// The real provider reads a setting by the name that it recorded on creating it.
+	if m.isBucketSetting() && !m.may("Create") && m.Annotations[externalNameKey] == "" {
+		seen = nil
 	}
 	mayUpdate := m.may("Update")
 	if seen == nil {

@@ -5,7 +5,11 @@ message starts with the field that it is about.
 {{- define "platform.rules.backupstore" -}}
 {{- $namespaces := dict }}
 {{- range .Values.projects }}{{ $_ := set $namespaces .name (prepend .namespaces .name) }}{{ end }}
+{{- $existing := dict }}
+{{- range .Values.projects }}{{ if get . "existingBuckets" }}{{ $_ := set $existing .name .existingBuckets }}{{ end }}{{ end }}
 variables:
+  - {name: existingBuckets, expression: {{ toJson $existing | printf "dyn(%s)" | quote }}}
+  - {name: stem, expression: {{ printf "%s-" .Values.constants.prefix | toJson | printf "%s + object.spec.project" | quote }}}
   - {name: namespaces, expression: {{ toJson $namespaces | quote }}}
 validations:
   - expression: object.spec.project in variables.namespaces
@@ -17,4 +21,9 @@ validations:
         object.spec.writers[name].serviceAccount.namespace.startsWith(object.spec.project + "-"))
     messageExpression: |-
       "spec.writers: a writer's namespace must be " + object.spec.project + ", start with " + object.spec.project + "- or be among the project's namespaces in platform.yaml"
+  - expression: |-
+      !has(object.spec.bucketName) || (object.spec.bucketName + "-").startsWith(variables.stem + "-") ||
+      object.spec.project in variables.existingBuckets && object.spec.bucketName in variables.existingBuckets[object.spec.project]
+    messageExpression: |-
+      "spec.bucketName: " + object.spec.bucketName + " does not start with " + variables.stem + "-; add it to projects." + object.spec.project + ".existingBuckets in platform.yaml, and apply"
 {{- end }}

@@ -22,6 +22,7 @@ spec:
       additionalPrinterColumns:
         - {name: Project, type: string, jsonPath: .spec.project}
         - {name: Bucket, type: string, jsonPath: .status.bucketName}
+        - {name: Management, type: string, jsonPath: .status.management}
       schema:
         openAPIV3Schema:
           description: A private, versioned bucket with a key of its own and a role for each writer. The bucket and the key outlive the claim.
@@ -40,6 +41,8 @@ spec:
               type: object
               required: [project, retentionDays, writers]
               x-kubernetes-validations:
+                - rule: self.?bucketName.orValue("") == oldSelf.?bucketName.orValue("")
+                  message: a store can't move to another bucket, so bucketName can't be added, changed or removed; make another claim
                 - rule: has(self.lockDays) || !has(oldSelf.lockDays)
                   message: S3 can't turn Object Lock off; lower lockDays to 1 instead
                 - rule: >-
@@ -81,6 +84,16 @@ spec:
                   type: string
                   maxLength: 36
                   pattern: ^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$
+                bucketName:
+                  description: An existing bucket to adopt, which is never created. Outside the project's names, it must be among its existingBuckets.
+                  type: string
+                  minLength: 3
+                  maxLength: 63
+                  pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$
+                management:
+                  description: With observe, writers get their roles and the bucket gets no write. The default is observe with bucketName, and otherwise manage.
+                  type: string
+                  enum: [observe, manage]
                 writers:
                   description: The apps that use the store, by name. Each gets a role held to its prefix.
                   type: object
@@ -120,6 +133,9 @@ spec:
               properties:
                 bucketName: {type: string}
                 region: {type: string}
+                management:
+                  description: What this cluster does with the bucket, which is observe, manage or standby.
+                  type: string
                 keyId:
                   description: Give this as spec.keyId to a recreated claim, so that it can read the old objects.
                   type: string
