@@ -19,6 +19,7 @@ accounts:
 projects:
   alpha:
     developers: [team-alpha]
+    existingBuckets: [old-backups]
     envelope:
       allowedTiers: [standard, pci]
       domains: [shop.example.com]
@@ -71,13 +72,13 @@ func Cases() (cases []Case) {
 	action := func(effect, action, refusal string) {
 		add("alpha", "dev", `services: {web: {permissions: {aws: {policyStatements: [{effect: `+effect+`, actions: ["s3:GetObject", "`+action+`"], resources: ["*"]}]}}}}`, refusal)
 	}
-	store := func(project, namespace, refusal string) {
+	store := func(project, namespace, more, refusal string) {
 		name := fmt.Sprint("s", len(cases))
 		cases = append(cases, Case{"BackupStore", name, fmt.Sprintf(`apiVersion: platform.refplat.org/v1beta1
 kind: BackupStore
 metadata: {name: %s}
-spec: {project: %s, retentionDays: 7, writers: {db: {prefix: db/, access: write-only, serviceAccount: {namespace: %s, name: db}}}}
-`, name, project, namespace), refusal})
+spec: {project: %s, retentionDays: 7, writers: {db: {prefix: db/, access: write-only, serviceAccount: {namespace: %s, name: db}}}, %s}
+`, name, project, namespace, more), refusal})
 	}
 
 	add("alpha", "dev", "", "")
@@ -131,8 +132,13 @@ spec: {project: %s, retentionDays: 7, writers: {db: {prefix: db/, access: write-
 		action("Allow", denied, "could change who has access")
 	}
 
-	store("alpha", "alpha-db", "")
-	store("nobody", "nobody", "spec.project: this cluster does not serve project nobody")
-	store("alpha", "strict", "spec.writers: a writer's namespace must be alpha")
+	store("alpha", "alpha-db", "", "")
+	store("nobody", "nobody", "", "spec.project: this cluster does not serve project nobody")
+	store("alpha", "strict", "", "spec.writers: a writer's namespace must be alpha")
+	store("alpha", "alpha", "bucketName: old-backups", "")
+	store("alpha", "alpha", "bucketName: acme-alpha", "")
+	store("alpha", "alpha", "bucketName: acme-alpha-old", "")
+	store("alpha", "alpha", "bucketName: acme-alphabet", "add it to projects.alpha.existingBuckets")
+	store("strict", "strict", "bucketName: old-backups", "add it to projects.strict.existingBuckets")
 	return cases
 }

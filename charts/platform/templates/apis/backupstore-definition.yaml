@@ -41,7 +41,7 @@ spec:
               type: object
               required: [project, retentionDays, writers]
               x-kubernetes-validations:
-                - rule: self.?bucketName.orValue("") == oldSelf.?bucketName.orValue("")
+                - rule: has(self.bucketName) == has(oldSelf.bucketName) && (!has(self.bucketName) || self.bucketName == oldSelf.bucketName)
                   message: a store can't move to another bucket, so bucketName can't be added, changed or removed; make another claim
                 - rule: has(self.lockDays) || !has(oldSelf.lockDays)
                   message: S3 can't turn Object Lock off; lower lockDays to 1 instead
