@@ -173,7 +173,7 @@ func (p *project) appIsolated(who actor) []probe {
 }
 
 func (p *project) appOwnTag(who actor) []probe {
-	who = who.tagged(names.ProjectTag, p.other)
+	who = who.posingAs(p.other)
 	return append(
 		each(everyEngine(), func(engine string) []probe {
 			return use(who, false, engine, p.store(engine, p.other).opened(), "any", true)

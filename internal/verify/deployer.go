@@ -239,7 +239,7 @@ func ownTagOnly(who actor, other, tag, untag string, own, others target) []probe
 		who.cannot(own.tagging(names.ProjectTag, other), tag),
 		who.cannot(own.tagging(names.OwnerTag, "any"), tag),
 		who.cannot(own.with("aws:TagKeys", names.ProjectTag), untag),
-		who.tagged(names.ProjectTag, other).cannot(others, tag),
+		who.posingAs(other).cannot(others, tag),
 	)
 }
 

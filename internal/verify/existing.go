@@ -27,7 +27,7 @@ func (p *project) deployersKeptOut(bucket target) []probe {
 	other.err = p.deployer.err
 	return slices.Concat(
 		other.cannot(bucket.opened(), bucketWrites...),
-		other.tagged(names.ProjectTag, p.name).cannot(bucket.opened(), bucketWrites...),
+		other.posingAs(p.name).cannot(bucket.opened(), bucketWrites...),
 		each(lookalikes(bucket), func(t target) []probe { return p.deployer.almighty().cannot(t, "s3:PutBucketPolicy") }),
 	)
 }
@@ -36,7 +36,7 @@ func (p *project) appsKeptOut(own actor, bucket target) []probe {
 	other := p.inPod((&project{Account: p.Account, name: p.other}).rogue(), p.clusters[0], p.other, "any")
 	return slices.Concat(
 		noData(other, "s3", bucket.opened()),
-		noData(other.tagged(names.ProjectTag, p.name), "s3", bucket.opened()),
+		noData(other.posingAs(p.name), "s3", bucket.opened()),
 		each(lookalikes(bucket), func(t target) []probe { return noData(own, "s3", t) }),
 	)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/policy"
 )
 
@@ -65,9 +66,10 @@ func (a actor) supposing(what string) actor {
 	return a
 }
 
-func (a actor) tagged(key, value string) actor {
-	a.Principal = a.Tag(key, value)
-	return a.supposing("session tag " + key + "=" + value)
+// posingAs forges the project tag.
+func (a actor) posingAs(project string) actor {
+	a.Principal = a.Tag(names.ProjectTag, project)
+	return a.supposing("session tag " + names.ProjectTag + "=" + project)
 }
 
 func (t target) with(key string, values ...string) target {
