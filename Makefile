@@ -7,10 +7,16 @@ TOOLS = BOOTSTRAP_TOOLS=$$(tools/setup); export BOOTSTRAP_TOOLS
 STAGES := admission runtime providers projects apis
 LENGTH := -short
 
-.PHONY: build test test-all quick lint unit e2e bench demo sandbox bin/sandbox clean
+.PHONY: build dist docs test test-all quick lint unit e2e bench demo sandbox bin/sandbox clean
 
 build: ## Build bin/bootstrap.
 	go build -o bin/ ./cmd/bootstrap
+
+dist: ## Build this machine's release archive, in dist/. A tag's `goreleaser release` builds all.
+	$(CONDA); HOST_ONLY=1 goreleaser release --snapshot --clean
+
+docs: ## Write docs/reference from the code.
+	go test ./cmd/bootstrap -run TestReference -update
 
 test: lint unit e2e ## Run the linters and the tests, but for the few long ones.
 
@@ -50,4 +56,4 @@ bin/sandbox:
 	go build -o bin/ ./test/sandbox/cmd/sandbox
 
 clean: ## Remove what was built.
-	rm -rf bin
+	rm -rf bin dist

@@ -1,18 +1,13 @@
 package main
 
 import (
-	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/cobra"
-
-	"refplat.org/bootstrap/internal/config"
-	"refplat.org/bootstrap/internal/model"
 )
 
 func readText(t *testing.T, path string) string {
@@ -42,47 +37,51 @@ func TestTheManualListsEveryCode(t *testing.T) {
 	}
 }
 
-func TestTheManualListsEveryKey(t *testing.T) {
-	page := readText(t, "docs/config.md")
-	var check func(reflect.Type)
-	check = func(kind reflect.Type) {
-		switch kind.Kind() {
-		case reflect.Pointer, reflect.Map:
-			check(kind.Elem())
-		case reflect.Struct:
-			for field := range kind.Fields() {
-				key := field.Tag.Get("json")
-				if key == "" {
-					continue
-				}
-				if !regexp.MustCompile("[`.]" + key + "[`.]").MatchString(page) {
-					t.Errorf("docs/config.md lacks %s, of %s", key, kind.Name())
-				}
-				check(field.Type)
+// The messages that the page explains must be ones that the product can print.
+func TestTroubleshootingQuotesRealMessages(t *testing.T) {
+	var source strings.Builder
+	for _, root := range []string{"cmd", "internal", "charts"} {
+		err := filepath.WalkDir("../../"+root, func(path string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && !strings.HasSuffix(path, "_test.go") && !strings.Contains(path, "testdata") {
+				source.WriteString(readText(t, strings.TrimPrefix(path, "../../")))
+			}
+			return err
+		})
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	rows := regexp.MustCompile("(?m)^\\| `([^`]+)`").FindAllStringSubmatch(readText(t, "docs/troubleshooting.md"), -1)
+	if len(rows) == 0 {
+		t.Fatal("found no messages")
+	}
+	for _, row := range rows {
+		for part := range strings.SplitSeq(row[1], "…") {
+			if !strings.Contains(source.String(), strings.TrimSpace(part)) {
+				t.Errorf("nothing prints %q", row[1])
 			}
 		}
 	}
-	check(reflect.TypeFor[config.Config]())
 }
 
-func TestTheManualListsEveryCommand(t *testing.T) {
-	page := readText(t, "docs/commands.md")
-	var check func(*cobra.Command)
-	check = func(cmd *cobra.Command) {
-		if name := strings.TrimPrefix(cmd.CommandPath(), "bootstrap "); !cmd.HasSubCommands() && !strings.Contains(page, "| `"+name) {
-			t.Errorf("docs/commands.md lacks %s", name)
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	pages, _ := filepath.Glob("../../docs/*.md") // The pattern is valid.
+	link, notInAnchor := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^-\w ]`)
+	for _, page := range append(pages, "../../README.md") {
+		page = strings.TrimPrefix(page, "../../")
+		for _, m := range link.FindAllStringSubmatch(readText(t, page), -1) {
+			target := page
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(page), m[1])
+			}
+			if _, err := os.Stat("../../" + target); err != nil {
+				t.Errorf("%s: %v", page, err)
+			} else if m[2] != "" && !slices.ContainsFunc(strings.Split(readText(t, target), "\n"), func(line string) bool {
+				heading := strings.TrimSpace(notInAnchor.ReplaceAllString(strings.ToLower(line), ""))
+				return strings.HasPrefix(line, "#") && strings.ReplaceAll(heading, " ", "-") == m[2]
+			}) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, m[2])
+			}
 		}
-		for _, inner := range cmd.Commands() {
-			check(inner)
-		}
-	}
-	check(newApp(strings.NewReader(""), io.Discard, io.Discard).rootCommand())
-}
-
-func TestTheReadmesConfigIsValid(t *testing.T) {
-	_, rest, _ := strings.Cut(readText(t, "README.md"), "```yaml\n")
-	text, _, _ := strings.Cut(rest, "```")
-	if _, err := config.Parse("README.md", []byte(text), model.Check); err != nil {
-		t.Error(err)
 	}
 }

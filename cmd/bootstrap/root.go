@@ -12,6 +12,8 @@ import (
 	"refplat.org/bootstrap/internal/version"
 )
 
+const defaultFile = "platform.yaml"
+
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "bootstrap",
@@ -25,7 +27,7 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.PersistentFlags().StringVarP(&a.file, "file", "f", "platform.yaml", "the config `FILE`")
+	root.PersistentFlags().StringVarP(&a.file, "file", "f", defaultFile, "the config `FILE`")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
@@ -38,6 +40,8 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 	root.AddCommand(a.cleanupCommands()...)
 	root.AddCommand(a.newCommands()...)
 	root.AddCommand(a.gitOpsCommands()...)
+	root.AddCommand(a.schemaCommand(), a.versionCommand())
+	a.addCompletions(root)
 	return root
 }
 

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apiserver/pkg/cel/environment"
 
 	"refplat.org/bootstrap/internal/report"
+	pins "refplat.org/bootstrap/internal/version"
 )
 
 // rules are an admission policy's expressions, compiled as the API server would.
@@ -26,7 +27,7 @@ type rule struct {
 }
 
 // oldestKubernetes is the chart's own floor. A function that it lacks must not compile.
-var oldestKubernetes = version.MajorMinor(1, 30)
+var oldestKubernetes = version.MustParseGeneric(pins.MinKubernetes)
 
 func newRules(policy admissionv1.ValidatingAdmissionPolicySpec) (*rules, error) {
 	env, err := environment.MustBaseEnvSet(oldestKubernetes).NewExpressionsEnv().Extend(cel.Variable("object", cel.DynType), cel.Variable("oldObject", cel.DynType), cel.Variable("request.operation", cel.StringType))

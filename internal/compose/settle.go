@@ -32,6 +32,6 @@ func readyStatus(keyID string) map[string]any {
 	return map[string]any{
 		"conditions":      []any{map[string]any{"type": "Ready", "status": "True"}},
 		"conditionStatus": map[string]any{"ready": true},
-		"atProvider":      map[string]any{"keyId": keyID},
+		"atProvider":      map[string]any{"keyId": keyID, "targetKeyId": keyID},
 	}
 }

@@ -17,16 +17,16 @@ var Clouds = []string{CloudAWS, CloudAzure, CloudGCP}
 
 // Bucket says on which cloud a cluster's new Buckets go.
 type Bucket struct {
-	Default  string `json:"default"`
-	Enforced string `json:"enforced"`
+	Default  string `json:"default" default:"the enforced one, or else aws" enum:"aws,azure,gcp" doc:"For a claim that names no cloud."`
+	Enforced string `json:"enforced" enum:"aws,azure,gcp" doc:"The only cloud for new claims. Bound ones never move."`
 }
 
 // GCP is a project's identity and place on Google Cloud.
 type GCP struct {
-	Project                  string `json:"project"`
-	Location                 string `json:"location"`
-	WorkloadIdentityProvider string `json:"workloadIdentityProvider"`
-	ServiceAccount           string `json:"serviceAccount"`
+	Project                  string `json:"project" default:"required" doc:"The Google Cloud project's id."`
+	Location                 string `json:"location" default:"required" doc:"The region or multi-region of its buckets."`
+	WorkloadIdentityProvider string `json:"workloadIdentityProvider" default:"required" doc:"The provider's full name, from projects/ on. In it, {cluster} stands for the cluster's name."`
+	ServiceAccount           string `json:"serviceAccount" default:"required" doc:"The email of the service account that builds its buckets."`
 }
 
 // ClusterVariable in a workloadIdentityProvider stands for the cluster's name,
@@ -35,11 +35,11 @@ const ClusterVariable = "{cluster}"
 
 // Azure is a project's identity and place on Azure.
 type Azure struct {
-	TenantID       string `json:"tenantId"`
-	SubscriptionID string `json:"subscriptionId"`
-	ClientID       string `json:"clientId"`
-	Location       string `json:"location"`
-	ResourceGroup  string `json:"resourceGroup"`
+	TenantID       string `json:"tenantId" default:"required" doc:"The tenant's id."`
+	SubscriptionID string `json:"subscriptionId" default:"required" doc:"The subscription's id."`
+	ClientID       string `json:"clientId" default:"required" doc:"The id of the identity that builds its buckets."`
+	Location       string `json:"location" default:"required" doc:"The region of its buckets."`
+	ResourceGroup  string `json:"resourceGroup" default:"one for each Bucket" doc:"An existing resource group for all of them."`
 }
 
 var (

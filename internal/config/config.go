@@ -10,23 +10,24 @@ import (
 	"slices"
 )
 
-// Config is a platform.yaml. Keys are the JSON names of the fields.
+// Config is a platform.yaml. Keys are the JSON names of the fields, and the
+// other tags are what the JSON Schema and the reference say of them.
 type Config struct {
-	Version         int                 `json:"version"`
-	RequiredVersion string              `json:"requiredVersion"`
-	Prefix          string              `json:"prefix"`
-	Region          string              `json:"region"`
-	APIGroup        string              `json:"apiGroup"`
-	Organization    *Organization       `json:"organization"`
-	CI              *CI                 `json:"ci"`
-	State           State               `json:"state"`
-	Accounts        map[string]*Account `json:"accounts"`
-	Registry        Registry            `json:"registry"`
-	Clusters        map[string]*Cluster `json:"clusters"`
-	Projects        map[string]*Project `json:"projects"`
-	GitOps          *GitOps             `json:"gitops"`
-	Crossplane      Crossplane          `json:"crossplane"`
-	Terraform       Terraform           `json:"terraform"`
+	Version         int                 `json:"version" default:"required" doc:"The format of this file: 1."`
+	RequiredVersion string              `json:"requiredVersion" default:"any" doc:"A constraint on bootstrap, such as ~> 0.1. Policies live in the binary, so another release may report drift."`
+	Prefix          string              `json:"prefix" default:"required" doc:"Starts every name. It can't change."`
+	Region          string              `json:"region" default:"required" doc:"The accounts' default region. It decides the partition."`
+	APIGroup        string              `json:"apiGroup" default:"platform.refplat.org" doc:"The claims' API group, and the prefix of labels. It can't change."`
+	Organization    *Organization       `json:"organization" doc:"Says that the accounts are members of one organization. Write {} to take every default."`
+	CI              *CI                 `json:"ci" doc:"Keyless roles for pipelines."`
+	State           State               `json:"state" doc:"Where Terraform's state is kept."`
+	Accounts        map[string]*Account `json:"accounts" doc:"The AWS accounts, by a name of your choice."`
+	Registry        Registry            `json:"registry" doc:"Where the environments' images lie."`
+	Clusters        map[string]*Cluster `json:"clusters" doc:"The clusters that run Crossplane, by name."`
+	Projects        map[string]*Project `json:"projects" doc:"The units of isolation, by name. A team is a project."`
+	GitOps          *GitOps             `json:"gitops" doc:"Has Argo CD deliver the claims."`
+	Crossplane      Crossplane          `json:"crossplane" doc:"Pins and mirrors of the control plane."`
+	Terraform       Terraform           `json:"terraform" doc:"Which Terraform or OpenTofu runs."`
 
 	file      string
 	dir       string // absolute
@@ -35,110 +36,110 @@ type Config struct {
 
 // State says where Terraform's state is kept.
 type State struct {
-	Account string `json:"account"`
-	Bucket  string `json:"bucket"`
-	Local   string `json:"local"`
+	Account string `json:"account" default:"the management account, or the only one" doc:"Holds the state bucket. It must have an id."`
+	Bucket  string `json:"bucket" default:"tfstate-<prefix>-<account id>" doc:"The bucket, which is made if missing."`
+	Local   string `json:"local" doc:"A folder, instead of a bucket."`
 }
 
 // Organization says that the accounts are members of one AWS organization.
 type Organization struct {
-	Role       string `json:"role"`
-	AccessRole string `json:"accessRole"`
-	ReadRole   string `json:"readRole"`
-	Vending    *bool  `json:"vending"`
-	Exempt     Exempt `json:"exempt"`
+	Role       string `json:"role" default:"the caller" doc:"A role's ARN in the management account."`
+	AccessRole string `json:"accessRole" default:"OrganizationAccountAccessRole" doc:"The role to assume in every account without a profile."`
+	ReadRole   string `json:"readRole" doc:"The role that commands which only read use in every account."`
+	Vending    *bool  `json:"vending" default:"true" doc:"With false, accounts are never created or moved."`
+	Exempt     Exempt `json:"exempt" doc:"What the guardrails let through."`
 }
 
 // Exempt is what the guardrails let through.
 type Exempt struct {
-	Principals []string `json:"principals"`
-	Accounts   []string `json:"accounts"`
-	Resources  []string `json:"resources"`
+	Principals []string `json:"principals" doc:"ARNs that the SCP lets alter anchors. Those with an exact account also pass the RCP."`
+	Accounts   []string `json:"accounts" doc:"Ids of outside accounts that pass the RCP."`
+	Resources  []string `json:"resources" doc:"ARNs that the RCP leaves open, such as a public issuer bucket."`
 }
 
 // CI describes the roles that pipelines assume by OIDC.
 type CI struct {
-	Account       string   `json:"account"`
-	Issuer        string   `json:"issuer"`
-	PlanSubjects  []string `json:"planSubjects"`
-	ApplySubjects []string `json:"applySubjects"`
+	Account       string   `json:"account" default:"state.account, or the only one" doc:"Holds the two roles. It must have an id."`
+	Issuer        string   `json:"issuer" default:"required" doc:"The pipelines' OIDC issuer."`
+	PlanSubjects  []string `json:"planSubjects" doc:"Who may take the plan role. A * may end one."`
+	ApplySubjects []string `json:"applySubjects" doc:"Who may take the apply role, exactly."`
 }
 
 // Account is an AWS account that holds anchors.
 type Account struct {
-	ID                string            `json:"id"`
-	Email             string            `json:"email"`
-	OU                string            `json:"ou"`
-	Tags              map[string]string `json:"tags"`
-	Guardrails        *bool             `json:"guardrails"`
-	BlockPublicAccess *bool             `json:"blockPublicAccess"`
-	Profile           string            `json:"profile"`
-	AccessRole        string            `json:"accessRole"`
-	ReadRole          string            `json:"readRole"`
-	Region            string            `json:"region"`
-	Quotas            Quotas            `json:"quotas"`
-	Retired           bool              `json:"retired"`
+	ID                string            `json:"id" doc:"An account that exists. Required outside an organization."`
+	Email             string            `json:"email" doc:"Finds the account, or vends it."`
+	OU                string            `json:"ou" default:"where it is" doc:"A path such as Workloads/Prod, or / for the root."`
+	Tags              map[string]string `json:"tags" doc:"Set on the account. Other tags are left alone."`
+	Guardrails        *bool             `json:"guardrails" default:"on if bootstrap vended it" doc:"Puts it under the SCP and the RCP."`
+	BlockPublicAccess *bool             `json:"blockPublicAccess" default:"on if bootstrap vended it" doc:"S3's account-wide block. With false it is no longer checked, and not lifted."`
+	Profile           string            `json:"profile" doc:"The AWS profile to start from."`
+	AccessRole        string            `json:"accessRole" default:"the organization's" doc:"The role to assume, with its path if it has one."`
+	ReadRole          string            `json:"readRole" default:"the organization's" doc:"The role that commands which only read use. It is made if missing."`
+	Region            string            `json:"region" default:"the top level's" doc:"Where its clusters and resources are."`
+	Quotas            Quotas            `json:"quotas" doc:"IAM's quotas, if AWS has raised them."`
+	Retired           bool              `json:"retired" default:"false" doc:"Removes its anchors."`
 }
 
 // Quotas are the account's adjustable IAM quotas.
 type Quotas struct {
-	TrustPolicySize int `json:"trustPolicySize"`
-	Roles           int `json:"roles"`
-	OIDCProviders   int `json:"oidcProviders"`
+	TrustPolicySize int `json:"trustPolicySize" default:"2048" doc:"Characters in a trust policy."`
+	Roles           int `json:"roles" default:"1000" doc:"Roles in the account."`
+	OIDCProviders   int `json:"oidcProviders" default:"100" doc:"OIDC providers in the account."`
 }
 
 // Cluster is a Kubernetes cluster that runs Crossplane for one account.
 type Cluster struct {
-	Account           string     `json:"account"`
-	EKS               string     `json:"eks"`
-	Issuer            string     `json:"issuer"`
-	AdditionalIssuers []string   `json:"additionalIssuers"`
-	Thumbprints       []string   `json:"thumbprints"`
-	Context           string     `json:"context"`
-	Projects          []string   `json:"projects"`
-	APIs              []string   `json:"apis"`
-	Authors           Authors    `json:"authors"`
-	PolicyEngine      string     `json:"policyEngine"`
-	Stages            []string   `json:"stages"`
-	BaseDomain        string     `json:"baseDomain"`
-	CNI               string     `json:"cni"`
-	GatewayNamespace  string     `json:"gatewayNamespace"`
-	Bucket            Bucket     `json:"bucket"`
-	Standby           bool       `json:"standby"`
-	Crossplane        Crossplane `json:"crossplane"`
-	Retired           bool       `json:"retired"`
+	Account           string     `json:"account" default:"required" doc:"The account that it builds in. It can't change, nor can that account's region."`
+	EKS               string     `json:"eks" doc:"The EKS cluster's name. Its issuer is looked up, and apps use Pod Identity."`
+	Issuer            string     `json:"issuer" doc:"Any other cluster's issuer; apps use web identity. Beside eks, it saves the look-up."`
+	AdditionalIssuers []string   `json:"additionalIssuers" doc:"Trusted too, during a rotation."`
+	Thumbprints       []string   `json:"thumbprints" default:"left to AWS" doc:"Only for an issuer whose CA AWS doesn't know."`
+	Context           string     `json:"context" default:"the entry's name" doc:"The kubeconfig context."`
+	Projects          []string   `json:"projects" default:"all" doc:"The projects that it serves, or * for all. Required once there are two clusters."`
+	APIs              []string   `json:"apis" default:"[backupstore]" enum:"backupstore,bucket,environment" doc:"The kinds of claim that it takes, which decide its providers."`
+	Authors           Authors    `json:"authors" doc:"Who may write BackupStores and environments, besides cluster admins and Argo CD. Bind bootstrap:claim-author to them too."`
+	PolicyEngine      string     `json:"policyEngine" default:"native" enum:"native,kyverno" doc:"What enforces the envelopes. Kyverno must be installed already, with policies.kyverno.io/v1."`
+	Stages            []string   `json:"stages" default:"all" enum:"dev,test,uat,staging,prod" doc:"The environments that live here."`
+	BaseDomain        string     `json:"baseDomain" doc:"Gives each environment the hostname <name>.<baseDomain>."`
+	CNI               string     `json:"cni" default:"standard" enum:"standard,cilium" doc:"With cilium, environments get CiliumNetworkPolicies too."`
+	GatewayNamespace  string     `json:"gatewayNamespace" default:"gateway" doc:"Where traffic into environments comes from."`
+	Bucket            Bucket     `json:"bucket" doc:"The cloud of new Buckets."`
+	Standby           bool       `json:"standby" default:"false" doc:"Only observes what an active cluster of its account manages."`
+	Crossplane        Crossplane `json:"crossplane" default:"the top level's" doc:"Overrides, key by key."`
+	Retired           bool       `json:"retired" default:"false" doc:"Removes the control plane."`
 }
 
 // Project is the unit of isolation.
 type Project struct {
-	Namespaces      []string `json:"namespaces"`
-	Developers      []string `json:"developers"`
-	Envelope        Envelope `json:"envelope"`
-	ExistingBuckets []string `json:"existingBuckets"`
-	Channel         string   `json:"channel"`
-	Clouds          []string `json:"clouds"`
-	GCP             *GCP     `json:"gcp"`
-	Azure           *Azure   `json:"azure"`
-	Retired         bool     `json:"retired"`
+	Namespaces      []string `json:"namespaces" doc:"Its apps' namespaces, besides <project> and <project>-…."`
+	Developers      []string `json:"developers" doc:"Groups that may work in its environments."`
+	Envelope        Envelope `json:"envelope" doc:"What the team may order without asking."`
+	ExistingBuckets []string `json:"existingBuckets" doc:"S3 buckets outside its naming pattern that its BackupStores may adopt."`
+	Channel         string   `json:"channel" default:"stable" enum:"stable,canary" doc:"A canary gets a changed Composition before the others."`
+	Clouds          []string `json:"clouds" default:"aws, and those on which it has an identity" enum:"aws,azure,gcp" doc:"Where its new Buckets may lie."`
+	GCP             *GCP     `json:"gcp" doc:"Its identity on Google Cloud."`
+	Azure           *Azure   `json:"azure" doc:"Its identity on Azure."`
+	Retired         bool     `json:"retired" default:"false" doc:"The same as deleting the entry, but clusters may still list it."`
 }
 
 // Crossplane pins the control plane and says where it comes from.
 type Crossplane struct {
-	Install   *bool      `json:"install"`
-	Namespace string     `json:"namespace"`
-	Chart     string     `json:"chart"`
-	Registry  string     `json:"registry"`
-	Versions  Versions   `json:"versions"`
-	Values    HelmValues `json:"values"`
+	Install   *bool      `json:"install" default:"true" doc:"With false, builds on a Crossplane that someone else runs."`
+	Namespace string     `json:"namespace" default:"crossplane-system" doc:"Crossplane's namespace."`
+	Chart     string     `json:"chart" default:"https://charts.crossplane.io/stable" doc:"A chart repository's URL, an oci:// reference or a path."`
+	Registry  string     `json:"registry" default:"xpkg.crossplane.io" doc:"Serves Crossplane's image and the packages."`
+	Versions  Versions   `json:"versions" default:"what bootstrap version prints" doc:"Exact versions."`
+	Values    HelmValues `json:"values" doc:"Values for Crossplane's chart."`
 }
 
 // Versions pins Crossplane and its packages.
 type Versions struct {
-	Crossplane    string `json:"crossplane"`
-	ProviderAWS   string `json:"providerAWS"`
-	ProviderGCP   string `json:"providerGCP"`
-	ProviderAzure string `json:"providerAzure"`
-	Function      string `json:"function"`
+	Crossplane    string `json:"crossplane" doc:"Of Crossplane and its chart."`
+	ProviderAWS   string `json:"providerAWS" doc:"Of AWS's providers."`
+	ProviderGCP   string `json:"providerGCP" doc:"Of Google Cloud's providers."`
+	ProviderAzure string `json:"providerAzure" doc:"Of Azure's providers."`
+	Function      string `json:"function" doc:"Of function-go-templating."`
 }
 
 // HelmValues go to a chart that isn't ours, so they have no fixed shape.
@@ -146,9 +147,9 @@ type HelmValues map[string]any
 
 // Terraform says which binary runs and where its provider comes from.
 type Terraform struct {
-	Binary    string `json:"binary"`
-	Version   string `json:"version"`
-	PluginDir string `json:"pluginDir"`
+	Binary    string `json:"binary" default:"found or downloaded" doc:"A name on the PATH, or a path."`
+	Version   string `json:"version" default:"any that is new enough" doc:"An exact version to require, or to download."`
+	PluginDir string `json:"pluginDir" doc:"A folder that holds the AWS provider."`
 }
 
 // The APIs that a cluster can offer.

@@ -12,6 +12,9 @@ import (
 // AllProjects in a cluster's projects stands for every project.
 const AllProjects = "*"
 
+// DefaultAPIGroup is the claims' group unless the config names another.
+const DefaultAPIGroup = "platform.refplat.org"
+
 // DefaultRegistry serves Crossplane's image and its community packages.
 const DefaultRegistry = "xpkg.crossplane.io"
 
@@ -33,7 +36,7 @@ var (
 )
 
 func (c *Config) setDefaults() {
-	c.APIGroup = cmp.Or(c.APIGroup, "platform.refplat.org")
+	c.APIGroup = cmp.Or(c.APIGroup, DefaultAPIGroup)
 	c.Crossplane = c.Crossplane.over(defaultCrossplane)
 	if c.Organization == nil && c.State.Local == "" && c.State.Account == "" && len(c.Accounts) == 1 {
 		c.State.Account = Names(c.Accounts)[0]

@@ -10,37 +10,37 @@ import (
 
 // Registry says which account holds the environments' ECR repositories.
 type Registry struct {
-	Account string `json:"account"`
+	Account string `json:"account" default:"each cluster's own" doc:"Holds the ECR repositories."`
 }
 
 // Authors may write claims, besides cluster admins and Argo CD.
 type Authors struct {
-	Users  []string `json:"users"`
-	Groups []string `json:"groups"`
+	Users  []string `json:"users" doc:"As Kubernetes names them."`
+	Groups []string `json:"groups" doc:"As Kubernetes names them."`
 }
 
 // Envelope is what a team may order without asking.
 type Envelope struct {
-	AllowedStages    []string  `json:"allowedStages"`
-	AllowedTiers     []string  `json:"allowedTiers"`
-	AllowedLocations []string  `json:"allowedLocations"`
-	Domains          []string  `json:"domains"`
-	QuotaCap         Quota     `json:"quotaCap"`
-	Resources        Resources `json:"resources"`
+	AllowedStages    []string  `json:"allowedStages" default:"all" enum:"dev,test,uat,staging,prod" doc:"The stages of its environments."`
+	AllowedTiers     []string  `json:"allowedTiers" default:"[standard]" enum:"standard,elevated,pci,hipaa" doc:"Any but standard gives the team a key and a log bucket."`
+	AllowedLocations []string  `json:"allowedLocations" default:"[*]" doc:"AWS regions, or * for any."`
+	Domains          []string  `json:"domains" default:"none" doc:"Each covers all below it. Teams' domains can't overlap."`
+	QuotaCap         Quota     `json:"quotaCap" doc:"The most that one environment may run."`
+	Resources        Resources `json:"resources" doc:"Bounds one environment's cloud resources."`
 }
 
 // Quota is the most that one environment may run.
 type Quota struct {
-	CPU    string `json:"cpu"`
-	Memory string `json:"memory"`
-	Pods   *int   `json:"pods"`
+	CPU    string `json:"cpu" default:"8" doc:"Cores."`
+	Memory string `json:"memory" default:"16Gi" doc:"With its unit."`
+	Pods   *int   `json:"pods" default:"40" doc:"Pods."`
 }
 
 // Resources bounds the cloud resources of one environment.
 type Resources struct {
-	AllowedEngines    []string `json:"allowedEngines"`
-	MaxPerEnvironment *int     `json:"maxPerEnvironment"`
-	IsolationFloor    string   `json:"isolationFloor"`
+	AllowedEngines    []string `json:"allowedEngines" default:"[dynamodb, s3, sns, sqs]" doc:"Policies and providers grow only by these."`
+	MaxPerEnvironment *int     `json:"maxPerEnvironment" default:"10" doc:"At most 20."`
+	IsolationFloor    string   `json:"isolationFloor" default:"shared" enum:"shared,dedicated" doc:"The least isolation that a resource may ask for."`
 }
 
 // Regulated reports whether the envelope allows a tier that needs a team's own key.

@@ -7,6 +7,7 @@ const Tool = "0.1.0"
 // What this release installs unless platform.yaml says otherwise.
 const (
 	Terraform     = "1.15.5"
+	TerraformAWS  = "6.46.0" // as terraform/anchors/versions.tf says
 	Crossplane    = "2.4.3"
 	ProviderAWS   = "2.6.0"
 	ProviderGCP   = "3.0.0"

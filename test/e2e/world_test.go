@@ -119,12 +119,14 @@ type process struct {
 	stdout, stderr bytes.Buffer
 }
 
-// start runs bootstrap or one of the sandbox's tools.
+// start runs bootstrap, one of the sandbox's tools, or the program at a path.
 func (w *world) start(program string, args ...string) *process {
 	w.t.Helper()
 	path := filepath.Join(w.Tools, "bin", program)
 	if program == "bootstrap" {
 		path = filepath.Join(shared, program)
+	} else if filepath.IsAbs(program) {
+		path = program
 	}
 	p := &process{Cmd: exec.CommandContext(w.t.Context(), path, args...), t: w.t}
 	p.Dir, p.Env, p.Stdout, p.Stderr = w.dir, slices.Concat(w.Env(), w.env), &p.stdout, &p.stderr
