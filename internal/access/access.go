@@ -31,7 +31,8 @@ type Route struct {
 type Session struct {
 	AWS     aws.Config
 	Account string
-	Route   Route // from the credentials that Door.Environment leads to
+	Caller  string // the ARN that the run started as, before any role
+	Route   Route  // from the credentials that Door.Environment leads to
 }
 
 // Door opens the accounts of one config.
@@ -141,7 +142,7 @@ func (d *Door) identify(ctx context.Context, profile string) (*Session, error) {
 	if err != nil {
 		return nil, fmt.Errorf("ask AWS whose credentials these are: %w", err)
 	}
-	return &Session{AWS: cfg, Account: aws.ToString(who.Account), Route: Route{Profile: profile}}, nil
+	return &Session{AWS: cfg, Account: aws.ToString(who.Account), Caller: aws.ToString(who.Arn), Route: Route{Profile: profile}}, nil
 }
 
 var errNoRole = errors.New("no role leads to the account")
@@ -171,7 +172,7 @@ func assume(ctx context.Context, from *Session, account, roleARN string) (Sessio
 	provider := stscreds.NewAssumeRoleProvider(sts.NewFromConfig(from.AWS), roleARN, func(o *stscreds.AssumeRoleOptions) {
 		o.RoleSessionName, o.Duration = "bootstrap", time.Hour
 	})
-	session := Session{AWS: from.AWS.Copy(), Account: account, Route: from.Route}
+	session := Session{AWS: from.AWS.Copy(), Account: account, Caller: from.Caller, Route: from.Route}
 	session.Route.RoleARN = roleARN
 	session.AWS.Credentials = aws.NewCredentialsCache(provider, func(o *aws.CredentialsCacheOptions) {
 		o.ExpiryWindow = 30 * time.Minute // Whatever is handed to Terraform must outlast its run.

@@ -24,11 +24,21 @@ func Read(s names.Scope, d Duties) policy.Document {
 			"iam:ListOpenIDConnectProviders", "iam:GetOpenIDConnectProvider", "eks:DescribeCluster", "s3:GetAccountPublicAccessBlock",
 		},
 	}}
+	stores := values{s.S3(s.Stem("*")), s.Regional("sqs", "*", s.Stem("*")), s.Regional("sns", "*", s.Stem("*")), s.Regional("dynamodb", "*", "table/"+s.Stem("*"))}
 	statements = append(statements, statement{
 		Sid: "ReadStoresPolicies", Effect: allow, Action: values{"s3:GetBucketPolicy", "sqs:GetQueueUrl", "sqs:GetQueueAttributes", "sns:GetTopicAttributes", "dynamodb:GetResourcePolicy"},
-		Resource: values{s.S3(s.Stem("*")), s.Regional("sqs", "*", s.Stem("*")), s.Regional("sns", "*", s.Stem("*")), s.Regional("dynamodb", "*", "table/"+s.Stem("*"))},
+		Resource: stores,
 	}, statement{
 		Sid: "ReadKeysPolicies", Effect: allow, Action: values{"kms:ListAliases", "kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListResourceTags"}, Resource: everything,
+	}, statement{
+		Sid: "ListStores", Effect: allow, Resource: everything,
+		Action: values{"s3:ListAllMyBuckets", "kms:ListKeys", "sqs:ListQueues", "sns:ListTopics", "dynamodb:ListTables", "ecr:DescribeRepositories"},
+	}, statement{
+		Sid: "ReadStoresTags", Effect: allow, Resource: append(stores, s.Regional("ecr", "*", "repository/team-*")),
+		Action: values{"s3:GetBucketTagging", "sqs:ListQueueTags", "sns:ListTagsForResource", "dynamodb:DescribeTable", "dynamodb:ListTagsOfResource", "ecr:ListTagsForResource"},
+	}, statement{
+		// An adopted bucket has any name, and may need one of our keys.
+		Sid: "FindBucketsKeys", Effect: allow, Action: values{"s3:GetEncryptionConfiguration"}, Resource: values{s.S3("*")},
 	})
 	if d.StateBucket != "" {
 		statements = append(statements, statement{
@@ -62,7 +72,7 @@ var keepBucket = values{"s3:CreateBucket", "s3:TagResource", "s3:PutBucketTaggin
 
 // Write returns what apply calls beyond Read. Whoever can write anchors can make
 // an administrator, so this guards against mistakes and not against its holder.
-// It leaves out closing an account.
+// It leaves out closing an account, and purging.
 func Write(s names.Scope, d Duties) policy.Document {
 	anchors := values{s.RoleARN(names.AnchorPath + "*"), s.PolicyARN("*"), s.IAM("oidc-provider/*")}
 	if d.ReadRole != "" {

@@ -74,6 +74,9 @@ func (r Report) Summary() string {
 	if rows := r.guaranteeRows(); len(rows) > 0 {
 		return summary + " " + tally(rows)
 	}
+	if held := r.holdingsSummary(); held != "" {
+		return summary + " " + held
+	}
 	c, u, d := len(applied[Create]), len(applied[Update]), len(applied[Delete])
 	if c+u+d > 0 {
 		summary += fmt.Sprintf(" Applied: %d created, %d updated, %d deleted.", c, u, d)

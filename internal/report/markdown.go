@@ -13,13 +13,14 @@ func writeMarkdown(w *bytes.Buffer, r Report) {
 	fmt.Fprintf(w, "**%s**\n", r.Summary())
 	writeGuaranteesMarkdown(w, r)
 	for _, t := range r.withoutGaps() {
-		if t.Status == OK && len(t.Findings) == 0 {
+		if t.Status == OK && len(t.Findings)+len(t.objects()) == 0 {
 			continue
 		}
 		fmt.Fprintf(w, "\n### %s: %s\n", escape(t.String()), t.Status)
 		if t.Reason != "" {
 			fmt.Fprintf(w, "\n%s\n", escape(t.Reason))
 		}
+		writeObjectsMarkdown(w, t.objects())
 		if len(t.Findings) > 0 {
 			w.WriteString("\n| Action | Severity | Resource | Finding |\n|---|---|---|---|\n")
 		}

@@ -19,11 +19,7 @@ func writePrometheus(w *bytes.Buffer, r Report) {
 	w.WriteString("# HELP bootstrap_target_status 1 for the status that the target has, 0 for the others.\n# TYPE bootstrap_target_status gauge\n")
 	for _, t := range r.Targets {
 		for _, status := range []Status{OK, Differs, Error, Skipped} {
-			value := 0
-			if t.Status == status {
-				value = 1
-			}
-			fmt.Fprintf(w, "bootstrap_target_status{%s,status=\"%s\"} %d\n", labels(t), status, value)
+			fmt.Fprintf(w, "bootstrap_target_status{%s,status=\"%s\"} %d\n", labels(t), status, oneIf(t.Status == status))
 		}
 	}
 	w.WriteString("# HELP bootstrap_findings The number of findings that remain.\n# TYPE bootstrap_findings gauge\n")
@@ -38,4 +34,5 @@ func writePrometheus(w *bytes.Buffer, r Report) {
 			fmt.Fprintf(w, "bootstrap_findings{%s,%s} %d\n", labels(t), kind, counts[kind])
 		}
 	}
+	writeObjectsPrometheus(w, r)
 }

@@ -35,6 +35,7 @@ func (p Printer) writeText(w *bytes.Buffer, r Report) {
 			fmt.Fprintf(w, " (%s)", printable(t.Reason))
 		}
 		w.WriteByte('\n')
+		p.writeObjects(w, t.objects(), "  ")
 		// Where work stopped, the reason matters, and not the changes behind it.
 		stopped, held, previous := t.Status == Error || t.Status == Skipped, 0, Finding{}
 		for _, f := range t.Findings {

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"refplat.org/bootstrap/internal/run"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "status",
+		Short: "Show each cluster's health, and each claim with its resources",
+		Long: `Show the claims and managed resources of each cluster as a tree, with the
+Composition that each claim uses and the cause of anything not Ready. It exits
+with 2 if something is not Ready, and with 1 if a cluster can't be read.`,
+		Example: `  bootstrap status
+  bootstrap status --cluster edge -o json > edge.json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			cfg, err := a.load()
+			if err != nil {
+				return err
+			}
+			// As under --only clusters, an account's own credentials will do.
+			if a.options.ReadOnly = true; len(cfg.Clusters) > 0 {
+				a.options.Selection.Only = []string{run.PartClusters}
+			}
+			runner, err := a.runnerFor(cfg)
+			if err != nil {
+				return err
+			}
+			return a.conclude(runner.Status(cmd.Context()))
+		},
+	}
+	a.addAccountFlag(cmd)
+	a.addClusterFlag(cmd)
+	a.addShardFlag(cmd)
+	a.addOutputFlag(cmd)
+	a.addTimeoutFlag(cmd)
+	a.addParallelFlag(cmd)
+	return cmd
+}

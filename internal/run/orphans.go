@@ -1,0 +1,145 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/inventory"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// Orphans returns what the picked accounts hold that no claim owns.
+func (r *Runner) Orphans(ctx context.Context, files StatusFiles) (report.Report, error) {
+	saved, err := r.loadStatus(files)
+	if err != nil {
+		return report.Report{}, err
+	}
+	// AWS first: whatever exists by then has its managed resource when the clusters are read.
+	stocks, accounts := r.takeStock(ctx, r.picked.accounts)
+	claims, clusters := r.readClaims(ctx, saved)
+	for i, t := range accounts {
+		if s, listed := stocks[t.Name]; listed {
+			accounts[i] = s.report(t, claims)
+		}
+	}
+	return report.New(append(accounts, clusters...)...), nil
+}
+
+// stock is what one account holds.
+type stock struct {
+	*inventory.Account
+	inventory.Listing
+}
+
+// takeStock lists accounts. One that is yet to be vended holds nothing.
+func (r *Runner) takeStock(ctx context.Context, accounts []string) (map[string]stock, []report.Target) {
+	spared := []string{r.cfg.State.Bucket}
+	for _, project := range r.cfg.Projects {
+		spared = append(spared, project.ExistingBuckets...)
+	}
+	var mu sync.Mutex
+	stocks := map[string]stock{}
+	targets := r.readHoldings(ctx, report.Account, accounts, func(ctx context.Context, name string, _ *report.Holdings) (report.Findings, error) {
+		session, err := r.enter(ctx, name)
+		if errors.Is(err, errNoAccount) {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		s := stock{Account: inventory.Open(session.AWS, r.platform.Scope(name, model.Facts{ID: session.Account}), spared)}
+		if s.Listing, err = s.List(ctx); err != nil {
+			return nil, err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		stocks[name] = s
+		return nil, nil
+	})
+	return stocks, targets
+}
+
+// readClaims reads every cluster, whatever was picked, since any of them may
+// own a repository or watch a bucket. With one missing the claims are nil.
+func (r *Runner) readClaims(ctx context.Context, saved recorded) (*inventory.Claims, []report.Target) {
+	targets := r.readHoldings(ctx, report.Cluster, config.Names(r.cfg.Clusters), func(ctx context.Context, name string, held *report.Holdings) (findings report.Findings, err error) {
+		_, live, unreachable := r.readLive(ctx, name)
+		if held.Live = live; unreachable == nil {
+			return nil, nil
+		}
+		file, given := saved.clusters[name]
+		if !given {
+			return nil, fmt.Errorf("%w; if it can't be reached from here, pass --status with its `bootstrap status -o json`", unreachable)
+		}
+		if err := r.vouch(ctx, file, saved.maxAge); err != nil {
+			return nil, fmt.Errorf("%w (the cluster itself can't be read: %s)", err, unreachable.Error())
+		}
+		held.Live = file.Live
+		findings.Addf(report.StatusFileUsed, report.Info, "", file.File, "speaks for the cluster as of %s: %v", file.Live.ReadAt.Format(time.RFC3339), unreachable)
+		return findings, nil
+	})
+	var clusters []inventory.Cluster
+	for i, t := range targets {
+		if t.Live == nil {
+			continue
+		}
+		cluster := saved.clusters[t.Name]
+		if cluster.Live != t.Live {
+			cluster = inventory.Cluster{Name: t.Name, Live: t.Live}
+		}
+		clusters = append(clusters, cluster)
+		targets[i].Status, targets[i].Live = report.OK, nil
+	}
+	if len(clusters) < len(targets) {
+		return nil, targets
+	}
+	return inventory.NewClaims(clusters), targets
+}
+
+const unreadableKey = "its policy hides it from this caller; a store's key shows only to the account's root, its accessRole and the read roles"
+
+func (s stock) report(t report.Target, claims *inventory.Claims) report.Target {
+	var findings report.Findings
+	for _, key := range s.Untagged {
+		findings.Addf(report.KeyUntagged, report.Warning, "", key.ARN, "has no project tag, so no project answers for it; tag it, or delete it by hand").Details = key.Aliases
+	}
+	if claims == nil {
+		t.Findings, t.Status, t.Reason = findings, report.Skipped, "with a cluster missing, nothing is called an orphan"
+		return t
+	}
+	for _, key := range s.Unreadable {
+		if len(claims.Users(s.Scope.Account, key)) > 0 {
+			continue
+		}
+		severity := report.Info
+		if slices.ContainsFunc(key.Aliases, func(alias string) bool { return strings.HasPrefix(alias, "alias/"+s.Scope.Stem("")) }) {
+			severity = report.Warning
+		}
+		findings.Addf(report.KeyUnreadable, severity, "", key.ARN, "no claim uses it, and %s", unreadableKey).Details = key.Aliases
+	}
+	leftovers := []report.Leftover{}
+	for _, v := range claims.Judge(s.Scope.Account, s.Listing) {
+		switch v.State {
+		case inventory.Owned:
+			continue
+		case inventory.Kept:
+			findings.Addf(report.Kept, report.Info, "", v.ARN, "no claim names it, but %s", v.Reason).Details = v.Aliases
+			continue
+		case inventory.Decommissioned:
+			findings.Addf(report.Decommissioned, report.Warning, "", v.ARN, "its environment is decommissioning; `bootstrap purge %s` destroys it", v.Owner)
+		case inventory.Orphaned:
+			findings.Addf(report.Orphan, report.Warning, "", v.ARN, "no claim owns this %s of project %s; `bootstrap purge %s` destroys it", v.Kind, v.Project, v.Owner).Details = v.Aliases
+		}
+		leftovers = append(leftovers, report.Leftover{ARN: v.ARN, Project: v.Project, Owner: v.Owner.String(), Decommissioned: v.State == inventory.Decommissioned, Aliases: v.Aliases})
+	}
+	slices.SortFunc(leftovers, func(a, b report.Leftover) int { return strings.Compare(a.ARN, b.ARN) })
+	t.Findings, t.Status, t.Inventory = findings, statusOf(findings), &report.Inventory{Region: s.Region, Leftovers: leftovers}
+	return t
+}

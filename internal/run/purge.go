@@ -1,0 +1,116 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"refplat.org/bootstrap/internal/inventory"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// freshFor is how long a reading counts. Emptying one bucket can take hours,
+// and the next resource may have been claimed meanwhile.
+const freshFor = 15 * time.Second
+
+// Run destroys what Plan showed, and nothing else. It stops at the first
+// failure; whatever is left is still the owner's, for the next purge.
+func (p *Purge) Run(ctx context.Context) report.Report {
+	ctx, cancel := p.runner.limited(ctx)
+	defer cancel()
+	task := p.runner.progress.Start(p.Owner.String())
+	defer task.End("")
+	if err := p.run(ctx, task); err != nil {
+		return report.New(failed(ctx, p.target(), report.PurgeFailed, fmt.Errorf("%w; purge again to finish", err)))
+	}
+	return p.Plan()
+}
+
+func (p *Purge) run(ctx context.Context, task *report.Task) error {
+	if len(p.claims) > 0 {
+		if _, err := p.recheck(ctx, p.doomed, inventory.Decommissioned); err != nil {
+			return err
+		}
+	}
+	for _, claim := range p.claims {
+		if err := p.deleteClaim(ctx, task, claim); err != nil {
+			return err
+		}
+	}
+	var s stock
+	var checked time.Time
+	for i, r := range p.doomed {
+		if time.Since(checked) > freshFor {
+			var err error
+			if s, err = p.recheck(ctx, p.doomed[i:], inventory.Orphaned); err != nil {
+				return err
+			}
+			checked = time.Now()
+		}
+		// A role has gone with its claim.
+		if slices.ContainsFunc(s.Resources, func(now inventory.Resource) bool { return now.ARN == r.ARN }) {
+			task.Stepf("deleting %s", r.ARN)
+			if err := s.Destroy(ctx, r, p.terms); err != nil {
+				return err
+			}
+		}
+		if p.done(r.ARN); r.Kind == inventory.Key {
+			p.runner.progress.Notef("KMS deletes the key in %d days; until then `aws kms cancel-key-deletion --key-id %s` keeps it", inventory.KeyWindowDays, r.ARN)
+		}
+	}
+	return nil
+}
+
+func (p *Purge) deleteClaim(ctx context.Context, task *report.Task, claim inventory.Claim) error {
+	facts, err := p.runner.issuerFacts(ctx, claim.Cluster.Name)
+	if err != nil {
+		return err
+	}
+	cluster, _, err := p.runner.connect(ctx, claim.Cluster.Name, facts)
+	if err != nil {
+		return err
+	}
+	if err := cluster.DeleteClaim(ctx, task, claim.Object); err != nil {
+		return fmt.Errorf("delete %s: %w", claim, err)
+	}
+	p.done(claim.String())
+	return nil
+}
+
+func (p *Purge) done(resource string) {
+	p.shown[slices.IndexFunc(p.shown, func(f report.Finding) bool { return f.Resource == resource })].Applied = true
+}
+
+// recheck reads the account and all clusters again. Each resource must be gone,
+// or be the one that was shown, and be orphaned or in the tolerated state.
+func (p *Purge) recheck(ctx context.Context, remaining []inventory.Resource, tolerated inventory.State) (stock, error) {
+	stocks, claims, err := p.read(ctx, []string{p.account})
+	if err != nil {
+		return stock{}, err
+	}
+	s := stocks[p.account]
+	for _, r := range remaining {
+		if slices.ContainsFunc(s.Unreadable, func(key inventory.Resource) bool { return key.ARN == r.ARN }) {
+			return s, report.Refusef(report.PurgeRefused, r.ARN, "%s", unreadableKey)
+		}
+	}
+	for _, v := range claims.Judge(s.Scope.Account, s.Listing) {
+		i := slices.IndexFunc(remaining, func(r inventory.Resource) bool { return r.ARN == v.ARN })
+		var change string
+		switch {
+		case i < 0:
+			continue
+		case !v.Purgeable():
+			change = v.Reason
+		case v.Owner != p.Owner || !v.Created.Equal(remaining[i].Created) || !slices.Equal(v.Aliases, remaining[i].Aliases):
+			change = "it is no longer as it was shown"
+		case v.State != inventory.Orphaned && v.State != tolerated:
+			change = "its claim is back; remove that from git"
+		default:
+			continue
+		}
+		return s, report.Refusef(report.PurgeRefused, v.ARN, "the purge stopped before this, since %s", change)
+	}
+	return s, nil
+}

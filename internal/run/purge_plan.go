@@ -1,0 +1,168 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/inventory"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/suggest"
+)
+
+// Purge is what would go of one owner, in one account.
+type Purge struct {
+	Owner inventory.Owner
+
+	runner  *Runner
+	saved   recorded
+	terms   inventory.Terms
+	account string
+	doomed  []inventory.Resource // in the order of deletion
+	claims  []inventory.Claim
+	shown   report.Findings
+}
+
+// Plan returns what goes, and what of the owner's stays.
+func (p *Purge) Plan() report.Report { return report.New(p.target()) }
+
+func (p *Purge) target() report.Target {
+	return report.Target{Kind: report.Account, Name: p.account, Status: statusOf(p.shown), Findings: slices.Clone(p.shown)}
+}
+
+// PlanPurge finds the owner with this name, or KIND/NAME. It changes nothing.
+func (r *Runner) PlanPurge(ctx context.Context, name string, files StatusFiles, terms inventory.Terms) (*Purge, error) {
+	saved, err := r.loadStatus(files)
+	if err != nil {
+		return nil, err
+	}
+	p := &Purge{runner: r, saved: saved, terms: terms}
+	if err := r.refuseOperators(ctx); err != nil {
+		return nil, err
+	}
+	stocks, claims, err := p.read(ctx, r.picked.accounts)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.locate(name, stocks, claims); err != nil {
+		return nil, err
+	}
+	ctx, cancel := r.limited(ctx)
+	defer cancel()
+	return p, p.describe(ctx, stocks[p.account], claims)
+}
+
+// refuseOperators keeps pipelines from purging. Their own policies allow no
+// deletion, but the apply role can go on to the other accounts' admin roles.
+func (r *Runner) refuseOperators(ctx context.Context) error {
+	ctx, cancel := r.limited(ctx)
+	defer cancel()
+	scope := r.platform.Scope("", model.Facts{})
+	for _, name := range r.picked.accounts {
+		entry := r.cfg.Accounts[name]
+		caller, err := r.door.Caller(ctx, entry.Profile)
+		if err != nil {
+			return err
+		}
+		for _, role := range []string{scope.CIRole("plan"), scope.CIRole("apply"), path.Base(entry.ReadRole)} {
+			if strings.Contains(caller.Caller, ":assumed-role/"+role+"/") {
+				return fmt.Errorf("only an admin purges, and these credentials are the role %s; sign in as an admin", role)
+			}
+		}
+	}
+	return nil
+}
+
+// read fails unless these accounts and all clusters can be read.
+func (p *Purge) read(ctx context.Context, accounts []string) (map[string]stock, *inventory.Claims, error) {
+	stocks, targets := p.runner.takeStock(ctx, accounts)
+	claims, clusters := p.runner.readClaims(ctx, p.saved)
+	for _, t := range append(targets, clusters...) {
+		if t.Status == report.Error {
+			return nil, nil, fmt.Errorf("%s can't be read, so nothing is known to be an orphan: %s", t, t.Findings[0].Message)
+		}
+	}
+	return stocks, claims, nil
+}
+
+// locate settles on the one owner, in one account, that a name means.
+func (p *Purge) locate(name string, stocks map[string]stock, claims *inventory.Claims) error {
+	var matches, others, obstacles []string
+	for _, account := range config.Names(stocks) {
+		id := stocks[account].Scope.Account
+		for _, claim := range claims.Of(inventory.Owner{Kind: inventory.Environment, Name: strings.TrimPrefix(name, string(inventory.Environment)+"/")}, id) {
+			if !claim.Decommissioning() {
+				obstacles = append(obstacles, fmt.Sprintf("%s is not decommissioned; set its spec.lifecycle.phase to decommissioning first", claim))
+			}
+		}
+		for _, v := range claims.Judge(id, stocks[account].Listing) {
+			switch named := v.Owner.Name == name || v.Owner.String() == name; {
+			case named && v.Purgeable():
+				p.Owner, p.account = v.Owner, account
+				matches = append(matches, fmt.Sprintf("%s --account %s", v.Owner, account))
+			case named:
+				obstacles = append(obstacles, fmt.Sprintf("%s stays: %s", v.ARN, v.Reason))
+			case v.Purgeable() && v.Name == name:
+				obstacles = append(obstacles, fmt.Sprintf("it belongs to %s; purge that", v.Owner))
+			case v.Purgeable():
+				others = append(others, v.Owner.Name)
+			}
+		}
+	}
+	distinct := func(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+	switch matches = distinct(matches); {
+	case len(matches) == 1:
+		return nil
+	case len(matches) > 1:
+		return fmt.Errorf("%q names several owners; purge one of: %s", name, strings.Join(matches, ", "))
+	case len(obstacles) > 0:
+		return fmt.Errorf("%s can't be purged: %s", name, obstacles[0])
+	case len(others) > 0:
+		return fmt.Errorf("no orphaned or decommissioned owner is named %q; %s", name, suggest.Remedy(name, distinct(others)))
+	}
+	return fmt.Errorf("no orphaned or decommissioned owner is named %q, and there is no other; see `bootstrap orphans`", name)
+}
+
+func (p *Purge) describe(ctx context.Context, s stock, claims *inventory.Claims) error {
+	p.claims = claims.Of(p.Owner, s.Scope.Account)
+	for _, claim := range p.claims {
+		if claim.Cluster.File != "" {
+			return fmt.Errorf("%s would make the stores again, and its cluster can't be reached; delete the claim there, and write %s again", claim, claim.Cluster.File)
+		}
+		p.shown.Addf(report.Decommissioned, report.Warning, report.Delete, claim.String(),
+			"the claim goes first, with its namespace and all in that, or Crossplane would make the stores again; remove it from git too")
+	}
+	servesOwner := func(key inventory.Resource) bool { return p.Owner.Kind == inventory.Bucket && key.Serves(p.Owner.Name) }
+	for _, v := range claims.Judge(s.Scope.Account, s.Listing) {
+		switch {
+		case v.Owner == p.Owner && v.Purgeable():
+			loss, err := s.Inspect(ctx, v.Resource, p.terms)
+			if err != nil {
+				return err
+			}
+			p.doomed = append(p.doomed, v.Resource)
+			p.shown.Addf(codeOf(v), report.Warning, report.Delete, v.ARN, "%s", loss)
+		case v.Owner == p.Owner || servesOwner(v.Resource):
+			p.shown.Addf(report.Kept, report.Info, "", v.ARN, "stays: %s", cmp.Or(v.Reason, "it belongs to "+v.Owner.String()))
+		}
+	}
+	for _, key := range s.Unreadable {
+		if servesOwner(key) {
+			p.shown.Addf(report.KeyUnreadable, report.Warning, "", key.ARN, "stays: %s; purge again as root or the accessRole", unreadableKey)
+		}
+	}
+	return nil
+}
+
+// codeOf returns the code of a resource that a purge takes.
+func codeOf(v inventory.Verdict) report.Code {
+	if v.State == inventory.Decommissioned {
+		return report.Decommissioned
+	}
+	return report.Orphan
+}

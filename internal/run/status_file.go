@@ -1,0 +1,79 @@
+package run
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"refplat.org/bootstrap/internal/inventory"
+	"refplat.org/bootstrap/internal/report"
+	"refplat.org/bootstrap/internal/version"
+)
+
+// StatusFiles are reports of `status -o json`, which speak for clusters that can't be reached.
+type StatusFiles struct {
+	Paths  []string
+	MaxAge time.Duration
+}
+
+// clockSkew is how far ahead another machine's clock may be.
+const clockSkew = time.Minute
+
+// recorded is the newest status of each cluster that the files hold.
+type recorded struct {
+	clusters map[string]inventory.Cluster
+	maxAge   time.Duration
+}
+
+func (r *Runner) loadStatus(files StatusFiles) (recorded, error) {
+	all := recorded{map[string]inventory.Cluster{}, files.MaxAge}
+	for _, path := range files.Paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return all, fmt.Errorf("--status: %w", err)
+		}
+		var saved report.Report
+		if err := json.Unmarshal(data, &saved); err != nil {
+			return all, fmt.Errorf("%s is not the output of `bootstrap status -o json`: %w", path, err)
+		}
+		clusters := slices.DeleteFunc(saved.Targets, func(t report.Target) bool { return t.Live == nil || t.Live.Objects == nil })
+		if len(clusters) == 0 {
+			return all, fmt.Errorf("%s holds no cluster's claims; write it with `bootstrap status -o json` where the cluster can be reached", path)
+		}
+		for _, t := range clusters {
+			switch live := t.Live; {
+			case live.Prefix != r.cfg.Prefix || live.APIGroup != r.cfg.APIGroup:
+				return all, fmt.Errorf("%s is of another platform, with prefix %q and apiGroup %q; write it with this config", path, live.Prefix, live.APIGroup)
+			case r.cfg.Clusters[t.Name] == nil:
+				return all, fmt.Errorf("%s is of cluster %q, which the config lacks; write it with this config", path, t.Name)
+			case live.Tool != version.Tool:
+				return all, fmt.Errorf("%s was written by version %q, which may know other resources; write it with %s", path, live.Tool, version.Tool)
+			}
+			if other, twice := all.clusters[t.Name]; !twice || t.Live.ReadAt.After(other.Live.ReadAt) {
+				all.clusters[t.Name] = inventory.Cluster{Name: t.Name, File: path, Live: t.Live}
+			}
+		}
+	}
+	return all, nil
+}
+
+// vouch says why a file can't speak for its cluster now.
+func (r *Runner) vouch(ctx context.Context, c inventory.Cluster, maxAge time.Duration) error {
+	switch age := time.Since(c.Live.ReadAt); {
+	case age > maxAge:
+		return fmt.Errorf("%s is %s old, which is more than --max-age %s; write it again", c.File, age.Round(time.Second), maxAge)
+	case age < -clockSkew:
+		return fmt.Errorf("%s is dated %s, in the future; correct the clock, and write it again", c.File, c.Live.ReadAt.Format(time.RFC3339))
+	}
+	facts, err := r.issuerFacts(ctx, c.Name)
+	if err != nil {
+		return fmt.Errorf("find the issuer that %s must have: %w", c.File, err)
+	}
+	if issuers := r.platform.Cluster(c.Name, facts).Issuers; !slices.Contains(issuers, c.Live.Issuer) {
+		return fmt.Errorf("%s is of a cluster with the issuer %q, and the config says %q; write it with this config", c.File, c.Live.Issuer, issuers[0])
+	}
+	return nil
+}
