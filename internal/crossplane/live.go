@@ -33,7 +33,7 @@ func cloudOf(group string) (cloud, service string) {
 	return "", ""
 }
 
-// Live returns every claim and managed resource, all but the cluster's issuer.
+// Live returns every claim and managed resource. The issuer is for the caller to fill in.
 func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 	values := c.want.Values
 	live := &report.Live{Tool: version.Tool, Prefix: values.Constants.Prefix, APIGroup: values.APIGroup, ReadAt: time.Now().UTC()}
@@ -132,33 +132,3 @@ func (c *Cluster) Health(ctx context.Context) (findings report.Findings, err err
 	return findings, nil
 }
 
-// DeleteClaim deletes a decommissioning claim, and waits until all that it
-// composed is gone. Until then Crossplane would make a deleted store again.
-func (c *Cluster) DeleteClaim(ctx context.Context, task *report.Task, claim report.Object) error {
-	mapper, err := c.newGetter().ToRESTMapper()
-	if err != nil {
-		return err
-	}
-	kind := schema.FromAPIVersionAndKind(claim.APIVersion, claim.Kind)
-	mapping, err := mapper.RESTMapping(kind.GroupKind(), kind.Version)
-	if err != nil {
-		return err
-	}
-	client := c.dynamic.Resource(mapping.Resource).Namespace(claim.Namespace)
-	return await(ctx, task, claim.ID()+" to go", func(ctx context.Context) (string, error) {
-		o, err := client.Get(ctx, claim.Name, metav1.GetOptions{})
-		switch {
-		// Whether a successor stops the purge is for its next reading to say.
-		case apierrors.IsNotFound(err) || err == nil && (string(o.GetUID()) != claim.UID || text(o, "spec", "lifecycle", "phase") != claim.Phase):
-			return "", nil
-		case err != nil:
-			return "", err
-		case o.GetDeletionTimestamp() != nil:
-			return "its resources are being deleted; `bootstrap status` shows which", nil
-		}
-		// By version, so that a claim which has just been made active again stays.
-		return "it is being deleted", client.Delete(ctx, claim.Name, metav1.DeleteOptions{
-			PropagationPolicy: new(metav1.DeletePropagationForeground), Preconditions: &metav1.Preconditions{ResourceVersion: new(o.GetResourceVersion())},
-		})
-	})
-}

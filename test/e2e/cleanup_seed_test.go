@@ -54,6 +54,15 @@ func (s seeder) bucket(name string, locks bool, tags map[string]string) {
 	}))
 }
 
+func (s seeder) encrypt(bucket, key string) {
+	byDefault := &s3types.ServerSideEncryptionByDefault{SSEAlgorithm: "aws:kms", KMSMasterKeyID: &key}
+	s.ok(s3.NewFromConfig(s.cfg).PutBucketEncryption(s.t.Context(), &s3.PutBucketEncryptionInput{
+		Bucket: &bucket, ServerSideEncryptionConfiguration: &s3types.ServerSideEncryptionConfiguration{
+			Rules: []s3types.ServerSideEncryptionRule{{ApplyServerSideEncryptionByDefault: byDefault}},
+		},
+	}))
+}
+
 // fill leaves two versions, a delete marker and an unfinished upload.
 func (s seeder) fill(bucket string) {
 	client, key := s3.NewFromConfig(s.cfg), new("a file")
