@@ -41,6 +41,9 @@ func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkServed(ctx, served); err != nil {
+		return nil, err
+	}
 	// Claims first, so that a resource made meanwhile is seen and never missed.
 	var claims, managed []schema.GroupVersionResource
 	for _, name := range config.Names(served) {
@@ -67,6 +70,17 @@ func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 	}
 	live.AccountID, err = c.buildsIn(ctx)
 	return live, err
+}
+
+// checkServed keeps a gap in discovery, as after a restart, from passing for a lack of claims.
+func (c *Cluster) checkServed(ctx context.Context, served map[string]schema.GroupVersionResource) error {
+	definitions, err := c.list(ctx, gvr(extensionsGroup, "v2", "compositeresourcedefinitions"), "", "")
+	for _, o := range definitions {
+		if _, ok := served[o.GetName()]; !ok && text(o, "spec", "group") == c.want.Values.APIGroup && unmet(o, "Established") == "" {
+			return fmt.Errorf("the API server does not list the kind %s, so its claims can't be seen; try again", o.GetName())
+		}
+	}
+	return err
 }
 
 // buildsIn asks the cluster, since the config may have changed and not been applied.

@@ -45,62 +45,71 @@ func (r *Runner) takeStock(ctx context.Context, accounts []string) (map[string]s
 		spared = append(spared, project.ExistingBuckets...)
 	}
 	var mu sync.Mutex
-	stocks := map[string]stock{}
-	targets := r.readHoldings(ctx, report.Account, accounts, func(ctx context.Context, name string, _ *report.Holdings) (report.Findings, error) {
-		session, err := r.enter(ctx, name)
-		if errors.Is(err, errNoAccount) {
+	stocks, readings := map[string]stock{}, make([]reading, len(accounts))
+	for i, name := range accounts {
+		readings[i] = reading{report.Account, name, func(ctx context.Context) (report.Findings, error) {
+			session, err := r.enter(ctx, name)
+			if errors.Is(err, errNoAccount) {
+				return nil, nil
+			}
+			if err != nil {
+				return nil, err
+			}
+			s := stock{Account: inventory.Open(session.AWS, r.platform.Scope(name, model.Facts{ID: session.Account}), spared)}
+			if s.Listing, err = s.List(ctx); err != nil {
+				return nil, err
+			}
+			mu.Lock()
+			defer mu.Unlock()
+			stocks[name] = s
 			return nil, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		s := stock{Account: inventory.Open(session.AWS, r.platform.Scope(name, model.Facts{ID: session.Account}), spared)}
-		if s.Listing, err = s.List(ctx); err != nil {
-			return nil, err
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		stocks[name] = s
-		return nil, nil
-	})
-	return stocks, targets
+		}}
+	}
+	return stocks, r.readAll(ctx, readings...)
 }
 
 // readClaims reads every cluster, whatever was picked, since any of them may
 // own a repository or watch a bucket. With one missing the claims are nil.
 func (r *Runner) readClaims(ctx context.Context, saved recorded) (*inventory.Claims, []report.Target) {
-	targets := r.readHoldings(ctx, report.Cluster, config.Names(r.cfg.Clusters), func(ctx context.Context, name string, held *report.Holdings) (findings report.Findings, err error) {
-		_, live, unreachable := r.readLive(ctx, name)
-		if held.Live = live; unreachable == nil {
-			return nil, nil
-		}
-		file, given := saved.clusters[name]
-		if !given {
-			return nil, fmt.Errorf("%w; if it can't be reached from here, pass --status with its `bootstrap status -o json`", unreachable)
-		}
-		if err := r.vouch(ctx, file, saved.maxAge); err != nil {
-			return nil, fmt.Errorf("%w (the cluster itself can't be read: %s)", err, unreachable.Error())
-		}
-		held.Live = file.Live
-		findings.Addf(report.StatusFileUsed, report.Info, "", file.File, "speaks for the cluster as of %s: %v", file.Live.ReadAt.Format(time.RFC3339), unreachable)
-		return findings, nil
-	})
-	var clusters []inventory.Cluster
-	for i, t := range targets {
-		if t.Live == nil {
-			continue
-		}
-		cluster := saved.clusters[t.Name]
-		if cluster.Live != t.Live {
-			cluster = inventory.Cluster{Name: t.Name, Live: t.Live}
-		}
-		clusters = append(clusters, cluster)
-		targets[i].Status, targets[i].Live = report.OK, nil
+	names := config.Names(r.cfg.Clusters)
+	clusters, readings := make([]inventory.Cluster, len(names)), make([]reading, len(names))
+	for i, name := range names {
+		readings[i] = reading{report.Cluster, name, func(ctx context.Context) (findings report.Findings, err error) {
+			clusters[i], findings, err = r.readOrRecall(ctx, name, saved)
+			// A cluster that is being rebuilt has lost its claims, and still wants their data.
+			if err == nil && clusters[i].Live.AccountID == "" && !r.cfg.Clusters[name].Retired {
+				err = errors.New("bootstrap is not installed on it, so its claims may be yet to come; apply it and restore them, or mark it retired")
+			}
+			return findings, err
+		}}
 	}
-	if len(clusters) < len(targets) {
+	targets := r.readAll(ctx, readings...)
+	for i, t := range targets {
+		if t.Status == report.Differs {
+			targets[i].Status = report.OK // To have used a file is no difference.
+		}
+	}
+	if report.New(targets...).Failed() {
 		return nil, targets
 	}
 	return inventory.NewClaims(clusters), targets
+}
+
+// readOrRecall turns to a status file only if the cluster itself can't be read.
+func (r *Runner) readOrRecall(ctx context.Context, name string, saved recorded) (cluster inventory.Cluster, findings report.Findings, err error) {
+	_, live, unreachable := r.readLive(ctx, name)
+	if unreachable == nil {
+		return inventory.Cluster{Name: name, Live: live}, nil, nil
+	}
+	cluster, given := saved.clusters[name]
+	if !given {
+		return cluster, nil, fmt.Errorf("%w; if it can't be reached from here, pass --status with its `bootstrap status -o json`", unreachable)
+	}
+	if err := r.vouch(ctx, cluster, saved.maxAge); err != nil {
+		return cluster, nil, fmt.Errorf("%w (the cluster itself can't be read: %s)", err, unreachable.Error())
+	}
+	findings.Addf(report.StatusFileUsed, report.Info, "", cluster.File, "speaks for the cluster as of %s: %v", cluster.Live.ReadAt.Format(time.RFC3339), unreachable)
+	return cluster, findings, nil
 }
 
 const unreadableKey = "its policy hides it from this caller; a store's key shows only to the account's root, its accessRole and the read roles"

@@ -84,7 +84,7 @@ func (p *Purge) read(ctx context.Context, accounts []string) (map[string]stock, 
 	claims, clusters := p.runner.readClaims(ctx, p.saved)
 	for _, t := range append(targets, clusters...) {
 		if t.Status == report.Error {
-			return nil, nil, fmt.Errorf("%s can't be read, so nothing is known to be an orphan: %s", t, t.Findings[0].Message)
+			return nil, nil, fmt.Errorf("%s can't be read, so nothing is known to be an orphan: %s", t, t.Findings[len(t.Findings)-1].Message)
 		}
 	}
 	return stocks, claims, nil

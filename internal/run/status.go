@@ -10,20 +10,15 @@ import (
 
 // Status returns the picked clusters' health, claims and managed resources.
 func (r *Runner) Status(ctx context.Context) report.Report {
-	return report.New(r.readHoldings(ctx, report.Cluster, r.picked.clusters, r.readStatus)...)
-}
-
-// readHoldings is readAll for readings that also find holdings.
-func (r *Runner) readHoldings(ctx context.Context, kind report.Kind, names []string, read func(context.Context, string, *report.Holdings) (report.Findings, error)) []report.Target {
-	held, readings := make([]report.Holdings, len(names)), make([]reading, len(names))
-	for i, name := range names {
-		readings[i] = reading{kind, name, func(ctx context.Context) (report.Findings, error) { return read(ctx, name, &held[i]) }}
+	held, readings := make([]report.Holdings, len(r.picked.clusters)), make([]reading, len(r.picked.clusters))
+	for i, name := range r.picked.clusters {
+		readings[i] = reading{report.Cluster, name, func(ctx context.Context) (report.Findings, error) { return r.readStatus(ctx, name, &held[i]) }}
 	}
 	targets := r.readAll(ctx, readings...)
 	for i := range targets {
 		targets[i].Holdings = held[i]
 	}
-	return targets
+	return report.New(targets...)
 }
 
 func (r *Runner) readStatus(ctx context.Context, name string, held *report.Holdings) (findings report.Findings, err error) {

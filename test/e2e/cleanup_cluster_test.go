@@ -47,6 +47,7 @@ func TestCleanup(t *testing.T) {
 
 	c.step("status names the cause", func(c *clusterWorld) {
 		c.bootstrap(2, "status").says("Crossplane's Deployment does not exist")
+		c.bootstrap(1, "orphans").says("nothing is called an orphan")
 		c.bootstrap(0, "apply", "--auto-approve")
 		c.AWS.Intercept(func(call sandbox.Call) *sandbox.Fault {
 			if call.Action == "CreateKey" {
@@ -60,7 +61,8 @@ func TestCleanup(t *testing.T) {
 		c.awaitCondition(dev, "Ready", "True", "")
 		c.awaitCondition(test, "Ready", "True", "")
 		c.awaitCondition("Key/crossplane-project-wiki/backupstore.pages", "Synced", "False", "no keys today")
-		c.t.Log(c.bootstrap(2, "status").says("[warning claim-not-ready] Key/crossplane-project-wiki/backupstore.pages: create failed", "no keys today", "composition backupstore-aws, revision backupstore-aws-").output())
+		c.bootstrap(2, "status").says("[warning claim-not-ready] Key/crossplane-project-wiki/backupstore.pages: create failed", "no keys today",
+			"composition backupstore-aws, revision backupstore-aws-")
 		c.AWS.Intercept(nil)
 		c.awaitCondition(store, "Ready", "True", "")
 		c.writesNothing(func() { c.bootstrap(0, "status", "-o", "markdown").says("3 of 3 Ready") })
@@ -90,8 +92,14 @@ func TestCleanup(t *testing.T) {
 			})
 			c.bootstrap(2, "orphans", "-o", "json").lists(report.Decommissioned, owned...).lists(report.Orphan)
 			c.bootstrap(1, "purge", "shop-web-dev").says("no terminal", "2 object versions of 8 bytes")
+
+			c.write("main.json", c.bootstrap(0, "status", "-o", "json").stdout.String())
+			c.add("context: elsewhere")
+			c.bootstrap(2, "orphans", "--status", "main.json", "-o", "json").lists(report.Decommissioned, owned...).lists(report.Orphan)
+			c.bootstrap(1, "purge", "shop-web-dev", "--confirm", "shop-web-dev", "--status", "main.json").says("would make the stores again")
+			c.configure(c.base)
 		})
-		c.seeder().removes(func() { c.t.Log(c.bootstrap(0, "purge", "shop-web-dev", "--confirm", "shop-web-dev").output()) }, owned...)
+		c.seeder().removes(func() { c.bootstrap(0, "purge", "shop-web-dev", "--confirm", "shop-web-dev") }, owned...)
 		c.equal("the claims that exist", []bool{false, true}, []bool{c.exists(dev), c.exists(test)})
 		c.bootstrap(0, "orphans")
 	})

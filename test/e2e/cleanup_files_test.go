@@ -34,7 +34,7 @@ clusters:
 // writeStatus writes main.json as status would, with one store that uses these.
 func (w *world) writeStatus(edit func(*report.Live), uses ...report.Ref) {
 	live := &report.Live{
-		Tool: version.Tool, Prefix: "acme", APIGroup: "platform.refplat.org", Issuer: clusterIssuer, ReadAt: time.Now(),
+		Tool: version.Tool, Prefix: "acme", APIGroup: "platform.refplat.org", Issuer: clusterIssuer, AccountID: clusterAccount, ReadAt: time.Now(),
 		Objects: []report.Object{{Kind: "BackupStore", Name: "live", Project: "shop", Ready: true, Uses: uses}},
 	}
 	edit(live)
@@ -93,6 +93,7 @@ func TestCleanupFromStatusFiles(t *testing.T) {
 		w.bootstrap(1, "purge", gone, "--confirm", gone).says("cluster main can't be read")
 		for says, edit := range map[string]func(*report.Live){
 			"more than --max-age": func(l *report.Live) { l.ReadAt = l.ReadAt.Add(-2 * time.Hour) },
+			"is not installed":    func(l *report.Live) { l.AccountID = "" },
 			"in the future":       func(l *report.Live) { l.ReadAt = l.ReadAt.Add(time.Hour) },
 			"another platform":    func(l *report.Live) { l.Prefix = "other" },
 			"with the issuer":     func(l *report.Live) { l.Issuer += "2" },
