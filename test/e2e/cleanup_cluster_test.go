@@ -106,7 +106,7 @@ func TestCleanup(t *testing.T) {
 	c.step("a deleted store is an orphan", func(c *clusterWorld) {
 		c.purge(store)
 		c.bootstrap(2, "orphans", "-o", "json").lists(report.Orphan, pages, key)
-		c.seeder().removes(func() { c.bootstrap(0, "purge", pages, "--confirm", pages) }, pages, key)
+		c.seeder().removes(func() { c.bootstrap(0, "purge", pages, "--confirm", pages) }, pages, key, "alias/"+pages)
 		c.bootstrap(0, "orphans")
 		c.bootstrap(0, "drift")
 	})
