@@ -66,14 +66,21 @@ func (fc *forecast) impact(f follower, from, to object) (i impact) {
 }
 
 func compareComposed(before, after map[string]object) (i impact) {
-	identity := func(o object) string { return id(o) + " " + o.GetAnnotations()["crossplane.io/external-name"] }
+	// An object with no external name gets one from its provider, so spelling that out replaces nothing.
+	kept := func(key string) bool {
+		if before[key] == nil || after[key] == nil || id(before[key]) != id(after[key]) {
+			return false
+		}
+		was, becomes := before[key].GetAnnotations()["crossplane.io/external-name"], after[key].GetAnnotations()["crossplane.io/external-name"]
+		return was == becomes || was == "" || becomes == ""
+	}
 	for _, key := range config.Names(before) {
-		if after[key] == nil || identity(after[key]) != identity(before[key]) {
+		if !kept(key) {
 			i.losses = append(i.losses, id(before[key]))
 		}
 	}
 	for _, key := range config.Names(after) {
-		if before[key] == nil || identity(after[key]) != identity(before[key]) {
+		if !kept(key) {
 			i.edits = append(i.edits, "+ "+id(after[key]))
 		} else if changes := diffValues("", after[key].Object, before[key].Object); len(changes) > 0 {
 			paths, _ := describe(changes)

@@ -64,6 +64,7 @@ func TestForecast(t *testing.T) {
 		"a looser schema":  {was: "maximum: 36500", becomes: "maximum: 40000"},
 		"a setting":        {"enableKeyRotation: true", "enableKeyRotation: false", report.ClaimChanges, "at spec.forProvider.enableKeyRotation", false},
 		"a constant":       {"- oidc.example.com/k3s", "- oidc.example.com/new", report.ClaimChanges, "assumeRolePolicy", false},
+		"standing by":      {"standby: false", "standby: true", report.ClaimChanges, "managementPolicies", false},
 		"a renamed key":    {`"key" "ownership" "kind"`, `"key" "owner" "kind"`, report.ClaimLoses, "BucketOwnershipControls/crossplane-project-gitea/", true},
 		"a new cloud name": {"sha256sum | trunc 8 }}\n            {{- end }}", "sha256sum | trunc 7 }}\n            {{- end }}", report.ClaimLoses, "Bucket/crossplane-project-gitea/", true},
 		"a failure":        {`{{- define "backupstore.key" }}`, `{{- define "backupstore.key" }}{{ fail "no" }}`, report.ClaimFails, "would stop", false},
@@ -72,6 +73,9 @@ func TestForecast(t *testing.T) {
 	} {
 		findings, found := forecastOf(t, tc.was, tc.becomes, true), false
 		for _, f := range findings {
+			if f.Removes != "" && !tc.refused {
+				t.Errorf("%s needs --allow-destroy: %+v", name, f)
+			}
 			found = found || f.Code == tc.code && (f.Removes == "claim/BackupStore/db") == tc.refused && strings.Contains(f.Resource+f.Message+strings.Join(f.Details, ""), tc.says)
 		}
 		if tc.code == "" && len(findings) > 0 || tc.code != "" && !found {

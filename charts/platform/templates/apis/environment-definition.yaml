@@ -43,6 +43,7 @@ spec:
                   x-kubernetes-validations:
                     - {rule: self == oldSelf, message: an environment can't move to another team}
                 product:
+                  description: What the team builds. Its stages share their repositories.
                   type: string
                   maxLength: 40
                   pattern: {{ $label }}
@@ -50,6 +51,7 @@ spec:
                     - rule: '!self.matches("(^|-)(dev|test|uat|staging|prod)(-|$)")'
                       message: a stage's name can't be a word of the product's, or two environments could share a cloud name
                 stage:
+                  description: Decides on which clusters it lives.
                   type: string
                   maxLength: 7
                   enum: [dev, test, uat, staging, prod]
@@ -94,6 +96,7 @@ spec:
                       default: active
                       enum: [active, suspended, decommissioning]
                 services:
+                  description: The apps, by name. Each gets a role and a repository.
                   type: object
                   default: {}
                   maxProperties: 20
@@ -141,6 +144,7 @@ spec:
                                       # No $, which would start a policy variable.
                                       items: {type: string, maxLength: 256, pattern: '^(\*|arn(:[a-z0-9*?-]*){4}:[A-Za-z0-9*?:/_.+=@-]+)$'}
                       resources:
+                        description: The service's stores, by name. They outlive the claim.
                         type: object
                         default: {}
                         maxProperties: 20
@@ -151,12 +155,13 @@ spec:
                           type: object
                           required: [kind, engine]
                           properties:
-                            kind: {type: string, maxLength: 32, pattern: "^[A-Za-z0-9-]+$"}
-                            engine: {type: string, maxLength: 32, pattern: "^[A-Za-z0-9-]+$"}
-                            class: {type: string, default: standard, maxLength: 32, pattern: "^[A-Za-z0-9.-]+$"}
-                            access: {type: string, default: read, enum: [read, readwrite]}
-                            isolation: {type: string, default: shared, enum: [shared, dedicated]}
+                            kind: {description: "What it is for: objectstore, stream or keyvalue.", type: string, maxLength: 32, pattern: "^[A-Za-z0-9-]+$"}
+                            engine: {description: "The AWS service: s3, sqs, sns or dynamodb.", type: string, maxLength: 32, pattern: "^[A-Za-z0-9-]+$"}
+                            class: {description: "One of the engine's classes, such as fifo.", type: string, default: standard, maxLength: 32, pattern: "^[A-Za-z0-9.-]+$"}
+                            access: {description: "What the service may do with it.", type: string, default: read, enum: [read, readwrite]}
+                            isolation: {description: "It must meet the team's floor.", type: string, default: shared, enum: [shared, dedicated]}
                             params:
+                              description: The engine's own settings, as text.
                               type: object
                               default: {}
                               maxProperties: 10
