@@ -17,7 +17,8 @@ retention would expire. It writes nothing.`,
   bootstrap adopt gitops/backupstores --cluster k3s --fail-on warning -o markdown`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			runner, err := a.reader()
+			// Not as the read role, which may list no object.
+			runner, err := a.runner()
 			if err != nil {
 				return err
 			}

@@ -26,7 +26,7 @@ func Read(s names.Scope, d Duties) policy.Document {
 	}}
 	stores := values{s.S3(s.Stem("*")), s.Regional("sqs", "*", s.Stem("*")), s.Regional("sns", "*", s.Stem("*")), s.Regional("dynamodb", "*", "table/"+s.Stem("*"))}
 	statements = append(statements, statement{
-		Sid: "ReadStoresPolicies", Effect: allow, Action: values{"s3:GetBucketPolicy", "sqs:GetQueueUrl", "sqs:GetQueueAttributes", "sns:GetTopicAttributes", "dynamodb:GetResourcePolicy"},
+		Sid: "ReadStoresPolicies", Effect: allow, Action: values{"sqs:GetQueueUrl", "sqs:GetQueueAttributes", "sns:GetTopicAttributes", "dynamodb:GetResourcePolicy"},
 		Resource: stores,
 	}, statement{
 		Sid: "ReadKeysPolicies", Effect: allow, Action: values{"kms:ListAliases", "kms:DescribeKey", "kms:GetKeyPolicy", "kms:ListResourceTags"}, Resource: everything,
@@ -38,7 +38,7 @@ func Read(s names.Scope, d Duties) policy.Document {
 		Action: values{"s3:GetBucketTagging", "sqs:ListQueueTags", "sns:ListTagsForResource", "dynamodb:DescribeTable", "dynamodb:ListTagsOfResource", "ecr:ListTagsForResource"},
 	}, statement{
 		// An adopted bucket has any name, and may need one of our keys.
-		Sid: "FindBucketsKeys", Effect: allow, Action: values{"s3:GetEncryptionConfiguration"}, Resource: values{s.S3("*")},
+		Sid: "ReadAdoptedBuckets", Effect: allow, Action: values{"s3:GetEncryptionConfiguration", "s3:GetBucketPolicy"}, Resource: values{s.S3("*")},
 	})
 	if d.StateBucket != "" {
 		statements = append(statements, statement{

@@ -117,7 +117,7 @@ const unreadableKey = "its policy hides it from this caller; a store's key shows
 func (s stock) report(t report.Target, claims *inventory.Claims) report.Target {
 	var findings report.Findings
 	for _, key := range s.Untagged {
-		findings.Addf(report.KeyUntagged, report.Warning, "", key.ARN, "has no project tag, so no project answers for it; tag it, or delete it by hand").Details = key.Aliases
+		findings.Addf(report.KeyUntagged, report.Warning, "", key.ARN, "has no project tag, so any deployer could claim it; give it one, such as project=none").Details = key.Aliases
 	}
 	if claims == nil {
 		t.Findings, t.Status, t.Reason = findings, report.Skipped, "with a cluster missing, nothing is called an orphan"

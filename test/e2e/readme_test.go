@@ -1,0 +1,163 @@
+//go:build e2e
+
+package e2e
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+)
+
+// readmeCommands returns the words of each command in the README's shell blocks.
+func readmeCommands(t *testing.T) (commands [][]string) {
+	text, err := os.ReadFile("../../README.md")
+	must(t, err)
+	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllSubmatch(text, -1) {
+		for line := range strings.Lines(strings.ReplaceAll(string(block[1]), "\\\n", "")) {
+			if line, _, _ = strings.Cut(line, "#"); strings.TrimSpace(line) != "" {
+				commands = append(commands, strings.Fields(line))
+			}
+		}
+	}
+	return commands
+}
+
+// followReadme runs the README's main job with a binary, in an empty folder.
+func followReadme(w *world, binary string) {
+	for _, words := range readmeCommands(w.t) {
+		switch {
+		case words[0] == "kubectl":
+			w.start("kubectl", words[1:]...).wait(0)
+		case words[0] != "bootstrap":
+		case words[1] == "apply":
+			approveInTerminal(w, binary, words[1:]...)
+		default:
+			w.start(binary, words[1:]...).wait(0)
+			if words[1] == "init" {
+				must(w.t, w.Provision(w.t.Context(), filepath.Join(w.dir, "platform.yaml")))
+			}
+		}
+	}
+	w.start(binary, "status").wait(0).says("BackupStore/dumps: Ready")
+}
+
+// approveInTerminal answers the question as a person would, and expects live progress.
+func approveInTerminal(w *world, binary string, args ...string) {
+	cmd := exec.CommandContext(w.t.Context(), binary, args...)
+	cmd.Dir, cmd.Env = w.dir, slices.Concat(w.Env(), w.env, []string{"TERM=xterm"})
+	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
+	must(w.t, err)
+	defer terminal.Close()
+	screen := bufio.NewReader(terminal)
+	var shown string
+	for !strings.HasSuffix(shown, "Type yes:") {
+		more, err := screen.ReadString(':')
+		if shown += more; err != nil {
+			w.t.Fatalf("it asked nothing:\n%s", shown)
+		}
+	}
+	if writes := w.awsWrites(); len(writes) > 0 {
+		w.t.Errorf("it wrote before it was approved: %v", writes)
+	}
+	_, err = io.WriteString(terminal, "yes\n")
+	must(w.t, err)
+	rest, _ := io.ReadAll(screen) // A terminal ends with an error.
+	if err := cmd.Wait(); err != nil || !strings.Contains(string(rest), "Applied:") || !regexp.MustCompile(`\x1b\[\d*[AFJK]`).Match(rest) {
+		w.t.Fatalf("%v\n%q", err, rest)
+	}
+}
+
+// buildCommands are the README's other commands. TestInstalled runs them, but for the last, which runs this.
+var buildCommands = []string{"go install ./cmd/bootstrap", "make dist", "make demo", "make sandbox", "make test"}
+
+func TestReadme(t *testing.T) {
+	for _, words := range readmeCommands(t) {
+		if words[0] != "bootstrap" && words[0] != "kubectl" && !slices.Contains(buildCommands, strings.Join(words, " ")) {
+			t.Errorf("no test runs %v", words)
+		}
+	}
+	followReadme(newWorld(t), filepath.Join(shared, "bootstrap"))
+}
+
+// A clone is a fresh copy of what is committed.
+type clone struct {
+	t   *testing.T
+	dir string
+}
+
+func newClone(t *testing.T) clone {
+	source, err := filepath.Abs("../..")
+	must(t, err)
+	c := clone{t, t.TempDir()}
+	c.run("git clone --quiet file://" + source + " .")
+	return c
+}
+
+func (c clone) command(line string, env ...string) *exec.Cmd {
+	words := strings.Fields(line)
+	cmd := exec.CommandContext(c.t.Context(), words[0], words[1:]...)
+	cmd.Dir, cmd.Env = c.dir, append(os.Environ(), env...)
+	return cmd
+}
+
+func (c clone) run(line string, env ...string) string {
+	c.t.Helper()
+	out, err := c.command(line, env...).CombinedOutput()
+	if err != nil {
+		c.t.Fatalf("%s: %v\n%s", line, err, out)
+	}
+	return string(out)
+}
+
+func TestInstalled(t *testing.T) {
+	long(t)
+	for name, install := range map[string]func(c clone, into string){
+		"from a clone": func(c clone, into string) { c.run(buildCommands[0], "GOBIN="+into) },
+		"from an archive": func(c clone, into string) {
+			c.run(buildCommands[1])
+			archives, _ := filepath.Glob(filepath.Join(c.dir, "dist", "*.tar.gz")) // The pattern is valid.
+			if len(archives) != 1 {
+				c.t.Fatalf("the archives are %v", archives)
+			}
+			c.run("tar -xzf " + archives[0] + " -C " + into + " bootstrap")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, c, into := newWorld(t), newClone(t), t.TempDir()
+			install(c, into)
+			must(t, os.RemoveAll(c.dir))
+			followReadme(w, filepath.Join(into, "bootstrap"))
+		})
+	}
+	t.Run("the demo and the sandbox", func(t *testing.T) {
+		t.Parallel()
+		c := newClone(t)
+		// As for a newcomer, who lacks the providers' schemas.
+		if out := c.run(buildCommands[2], "PROVIDER_CRDS="); !strings.Contains(out, "backupstore.platform.refplat.org/gitea condition met") {
+			t.Errorf("the demo shows no Ready store:\n%s", out)
+		}
+		sandbox := c.command(buildCommands[3])
+		sandbox.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+		out, err := sandbox.StdoutPipe()
+		must(t, err)
+		must(t, sandbox.Start())
+		lines, exported := bufio.NewScanner(out), false
+		for !exported && lines.Scan() {
+			exported = strings.HasPrefix(lines.Text(), "export KUBECONFIG=")
+		}
+		must(t, syscall.Kill(-sandbox.Process.Pid, syscall.SIGINT))
+		_, _ = io.Copy(io.Discard, out)
+		if err := sandbox.Wait(); !exported { // make itself reports the interrupt.
+			t.Errorf("the sandbox printed no variables: %v", err)
+		}
+	})
+}
