@@ -145,4 +145,3 @@ func (c *Cluster) Health(ctx context.Context) (findings report.Findings, err err
 	}
 	return findings, nil
 }
-
