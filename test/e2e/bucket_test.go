@@ -85,6 +85,7 @@ func TestBucket(t *testing.T) {
 		c.awaitGone("Bucket/crossplane-project-shop/bucket.shop.on-aws")
 		_, err := s3.NewFromConfig(c.AWS.Config(clusterAccount)).HeadBucket(c.t.Context(), &s3.HeadBucketInput{Bucket: &name})
 		must(c.t, err)
+		c.bootstrap(2, "orphans").says("bootstrap purge bucket/" + name)
 	})
 }
 
@@ -108,6 +109,8 @@ func bucketsLand(c bucketAPI) {
 	}
 	c.awaitCondition("Claim/lab-1/plain", "Ready", "True", "")
 	c.equal("the default cloud, and the namespace's project", "aws lab", c.get("Claim/lab-1/plain").text("status.cloud")+" "+c.get("Claim/lab-1/plain").text("status.project"))
+
+	c.bootstrap(0, "status").says("Bucket/shop/on-azure: Ready", "composition bucket-gcp", "Container/crossplane-project-shop/bucket.shop.on-azure: Ready")
 
 	// The real schemas would have dropped a misspelt field.
 	for cloud, id := range map[string]string{"gcp": "GCPBucket/crossplane-project-shop/bucket.shop.on-gcp", "azure": "Account/crossplane-project-shop/bucket.shop.on-azure"} {
