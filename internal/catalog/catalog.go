@@ -10,7 +10,7 @@ import (
 	"refplat.org/bootstrap/charts"
 )
 
-// Engine is the part of a catalog entry that anchors and packages depend on.
+// Engine is the part of a catalog entry that anchors, packages and forms depend on.
 // An engine's name is its AWS service's.
 type Engine struct {
 	Name               string `yaml:"-"`
@@ -18,7 +18,19 @@ type Engine struct {
 	ARN                string
 	Managed            []string
 	Build, Read, Write []string
+	Classes            []string // the first is the default
+	Params             map[string]Param
 }
+
+// Param is a setting of an engine: text that fits Pattern or, with no pattern,
+// a whole number from Min to Max.
+type Param struct {
+	Min, Max int
+	Pattern  string
+}
+
+// Numeric reports whether the param takes a number.
+func (p Param) Numeric() bool { return p.Pattern == "" }
 
 // Engines returns the catalog, by name.
 var Engines = sync.OnceValue(func() map[string]Engine {

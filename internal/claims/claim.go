@@ -118,6 +118,11 @@ func (p *Platform) findFiles(paths []string) ([]string, error) {
 }
 
 func (p *Platform) readFile(path string) (*file, error) {
+	return p.loadFile(path, config.ReadFile)
+}
+
+// loadFile is readFile for a text that may not be on disk yet.
+func (p *Platform) loadFile(path string, read func(path string) ([]byte, error)) (*file, error) {
 	f := &file{path: path}
 	refuse := func(message string) (*file, error) {
 		f.add(report.ClaimInvalid, config.Problem{File: path, Line: 1, Column: 1, Message: message})
@@ -126,7 +131,7 @@ func (p *Platform) readFile(path string) (*file, error) {
 	if p.inGitOps(path) != nil && !slices.Contains(claimExtensions, filepath.Ext(path)) {
 		return refuse("gitops/ holds only claims, in files that end in .yaml, .yml or .json; move or rename this one")
 	}
-	data, err := config.ReadFile(path)
+	data, err := read(path)
 	if err != nil {
 		return nil, err
 	}

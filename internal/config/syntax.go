@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -64,17 +63,22 @@ var unseen = regexp.MustCompile(`[\x01-\x08\x0b-\x1f\x7f-\x9f\x{2028}\x{2029}]`)
 
 var quotedOrComment = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|'[^']*'|(?:^|\s)#.*`)
 
+// PlainText returns a file as UTF-8, with no byte order mark and with Unix line ends.
+func PlainText(data []byte) string {
+	data, _, _ = transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data) // These decoders replace what they can't read.
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+}
+
 func (c *Checker) decodeText(data []byte) string {
 	if len(data) > maxBytes {
 		c.Failf("", "the file is larger than %d MiB; check that it is the right one", maxBytes>>20)
 		return ""
 	}
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	if err != nil || bytes.IndexByte(data, 0) >= 0 {
+	text := PlainText(data)
+	if strings.Contains(text, "\x00") {
 		c.Failf("", "the file is not text, or is UTF-16 without a byte order mark; save it as UTF-8")
 		return ""
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 	for i, line := range strings.Split(text, "\n") {
 		if !utf8.ValidString(line) {
 			c.failAt(position{i + 1, 1}, "", "this line is not UTF-8; save the file as UTF-8")

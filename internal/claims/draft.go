@@ -1,0 +1,162 @@
+package claims
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
+)
+
+// Draft is a file of claims that is not written yet.
+type Draft struct {
+	Path     string
+	Text     []byte
+	Replaces []byte // nil if the file is new
+}
+
+// Effect is one object that a draft would create or change.
+type Effect struct {
+	Cluster    string        `json:"cluster"`
+	Action     report.Action `json:"action"`
+	APIVersion string        `json:"apiVersion"`
+	Kind       string        `json:"kind"`
+	Namespace  string        `json:"namespace,omitempty"`
+	Name       string        `json:"name,omitempty"` // empty if Crossplane picks it
+	CloudName  string        `json:"cloudName,omitempty"`
+}
+
+// Stem returns where claims of an API lie under a gitops folder: a folder or,
+// with all three names below it, a file without its extension.
+func Stem(gitops, api string, names ...string) string {
+	for _, k := range kinds {
+		if k.api == api {
+			gitops = filepath.Join(gitops, k.folder)
+		}
+	}
+	return filepath.Join(gitops, filepath.Join(names...))
+}
+
+// FileAt returns the file of claims that has a stem, or "".
+func FileAt(stem string) string {
+	for _, extension := range claimExtensions {
+		if _, err := os.Lstat(stem + extension); err == nil {
+			return stem + extension
+		}
+	}
+	return ""
+}
+
+// Try is the gate for one draft among the claims in a folder. Those count only
+// where the draft conflicts with them. Unless it is refused, Try also returns its effects.
+func (p *Platform) Try(ctx context.Context, folder string, draft Draft) (report.Report, []Effect, error) {
+	old, err := p.conformed(ctx, draft.Path, holding(draft.Replaces))
+	if err != nil {
+		return report.Report{}, nil, err
+	}
+	before := map[string]*claim{}
+	for _, c := range old {
+		before[c.identity()] = c
+	}
+	f, err := p.loadFile(draft.Path, holding(draft.Text))
+	if err != nil {
+		return report.Report{}, nil, err
+	}
+	all, err := p.neighbours(ctx, folder, draft.Path)
+	if err != nil {
+		return report.Report{}, nil, err
+	}
+	for _, c := range f.claims {
+		c.clusters = p.route(c)
+		if err := p.judge(ctx, c, before); err != nil {
+			return report.Report{}, nil, err
+		}
+		if c.valid {
+			all = append(all, c) // Last, since a conflict is the later claim's.
+		}
+	}
+	p.checkConflicts(all)
+	r, effects := verdict([]*file{f}, false), []Effect{}
+	if r.Verdict == report.Refuse {
+		return r, effects, nil
+	}
+	for _, c := range f.claims {
+		for _, cluster := range c.clusters {
+			more, err := p.effects(c, before[c.identity()], cluster)
+			if err != nil {
+				return report.Report{}, nil, err
+			}
+			effects = append(effects, more...)
+		}
+	}
+	return r, effects, nil
+}
+
+func holding(text []byte) func(string) ([]byte, error) {
+	return func(string) ([]byte, error) { return text, nil }
+}
+
+// conformed returns those of a file's claims that fit their schema.
+func (p *Platform) conformed(ctx context.Context, path string, read func(string) ([]byte, error)) ([]*claim, error) {
+	f, err := p.loadFile(path, read)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range f.claims {
+		c.clusters = p.route(c)
+		if err := p.conform(ctx, c, nil); err != nil {
+			return nil, err
+		}
+	}
+	return slices.DeleteFunc(f.claims, func(c *claim) bool { return !c.valid }), context.Cause(ctx)
+}
+
+// neighbours returns the valid claims in a folder, but for one file's. A file
+// that can't be read is its owner's to mend, and holds no one else up.
+func (p *Platform) neighbours(ctx context.Context, folder, except string) (all []*claim, err error) {
+	paths, err := p.findFiles([]string{folder})
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return path == filepath.Clean(except) }) {
+		claims, err := p.conformed(ctx, path, config.ReadFile)
+		if _, unreadable := errors.AsType[*fs.PathError](err); err != nil && !unreadable {
+			return nil, err
+		}
+		all = append(all, claims...)
+	}
+	return all, nil
+}
+
+func (p *Platform) effects(c, before *claim, cluster string) (effects []Effect, err error) {
+	var was Composed
+	if before != nil {
+		if was, err = p.compose(before, cluster, model.Unknown); err != nil {
+			return nil, err
+		}
+	}
+	now, err := p.compose(c, cluster, model.Unknown)
+	for _, key := range config.Names(now.Objects) {
+		o, action := now.Objects[key], report.Create
+		if old := was.Objects[key]; reflect.DeepEqual(old, o) {
+			continue
+		} else if old != nil {
+			action = report.Update
+		}
+		effects = append(effects, Effect{
+			Cluster: cluster, Action: action, APIVersion: o.GetAPIVersion(), Kind: o.GetKind(),
+			Namespace: o.GetNamespace(), Name: o.GetName(), CloudName: o.GetAnnotations()["crossplane.io/external-name"],
+		})
+	}
+	slices.SortStableFunc(effects, func(a, b Effect) int {
+		return cmp.Or(cmp.Compare(a.Action, b.Action), cmp.Compare(a.APIVersion, b.APIVersion), cmp.Compare(a.Kind, b.Kind))
+	})
+	return effects, err
+}
