@@ -18,7 +18,7 @@ type compositionRelease struct {
 }
 
 // chooseChannels decides which Compositions wait on the canary channel, and
-// renders the chart for that. Without followers, as in drift, it starts no rollout.
+// renders the chart for that.
 func (d *comparison) chooseChannels(ctx context.Context) (err error) {
 	d.compositions = map[string]compositionRelease{}
 	want := d.want
@@ -34,9 +34,9 @@ func (d *comparison) chooseChannels(ctx context.Context) (err error) {
 			underWay := d.channelOf(d.got.objects[id(o)]) == config.Canary
 			// What was stable before, and was then edited by hand, is put back at once.
 			isNew := d.newest(r.history, config.Stable, o) == nil
-			used := slices.ContainsFunc(d.claims, func(f follower) bool { return f.composition() == o.GetName() })
-			r.withdrawn = d.isRolledBack(d.newest(r.history, config.Canary, o))
-			r.held = r.withdrawn || d.want.HasCanaries && (underWay || isNew && used)
+			r.withdrawn = len(d.rolledBack(r.history, o)) > 0
+			// Losing the last canary promotes nothing.
+			r.held = r.withdrawn || underWay || d.want.HasCanaries && isNew
 		}
 		if d.compositions[o.GetName()] = r; r.held {
 			want.Values.Canaries = append(slices.Clip(want.Values.Canaries), o.GetName())
@@ -72,7 +72,12 @@ func (d *comparison) compareClaims(ctx context.Context) error {
 				later[f.composition()] = append(later[f.composition()], forecast.describe(f, next, r.want)...)
 			}
 		}
-		d.moves = append(d.moves, forecast.add(f, d.newest(r.history, f.channel()), next, channel)...)
+		moves := forecast.add(f, d.followed(r.history, f), next, channel)
+		if r.held && channel == config.Stable {
+			d.retreats = append(d.retreats, moves...)
+		} else {
+			d.moves = append(d.moves, moves...)
+		}
 	}
 	for _, name := range config.Names(d.compositions) {
 		r := d.compositions[name]

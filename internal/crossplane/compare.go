@@ -26,7 +26,8 @@ type comparison struct {
 
 	claims       []follower                    // read only for a plan
 	compositions map[string]compositionRelease // by name
-	moves        []move
+	// Claims leave the canary channel before it gets a new revision, and join one after.
+	retreats, moves []move
 }
 
 // Plan returns what Apply would change, and whatever would make it refuse.

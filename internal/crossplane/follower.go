@@ -3,6 +3,7 @@ package crossplane
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -12,11 +13,13 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/dynamic"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/poll"
 	"refplat.org/bootstrap/internal/recast"
+	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/xrd"
 )
 
@@ -46,8 +49,13 @@ func (f follower) channelPath() []string {
 	return f.steering("compositionRevisionSelector", "matchLabels", channelLabel(f.definition.Group))
 }
 
+// channel is "" for a claim that has lost its selector. Crossplane gives the default only to a new one.
 func (f follower) channel() string {
-	return cmp.Or(text(f.composite, f.channelPath()...), config.Stable)
+	channel := text(f.composite, f.channelPath()...)
+	if channel == "" && f.revision() == "" {
+		return config.Stable
+	}
+	return channel
 }
 
 func (f follower) claim() (namespace, name string) {
@@ -124,21 +132,38 @@ func (c *Cluster) move(ctx context.Context, m move) error {
 		return err
 	}
 	namespace, name := m.claim()
-	return poll.Within(ctx, admissionLag, time.Second, func(ctx context.Context) error {
-		_, err := c.dynamic.Resource(m.definition.Resource(m.definition.Claimed())).Namespace(namespace).Patch(ctx, name, types.MergePatchType, data, metav1.PatchOptions{})
-		switch {
-		case apierrors.IsNotFound(err):
-			return nil
-		case apierrors.IsForbidden(err):
-			return poll.NotYetf("move %s to the %s channel: %w", m.id(), m.to, err)
-		case err != nil:
-			return fmt.Errorf("move %s to the %s channel: %w", m.id(), m.to, err)
+	apply := func(resource dynamic.ResourceInterface, name string) error {
+		return poll.Within(ctx, admissionLag, time.Second, func(ctx context.Context) error {
+			_, err := resource.Patch(ctx, name, types.MergePatchType, data, metav1.PatchOptions{})
+			if apierrors.IsForbidden(err) {
+				return poll.NotYetf("%w", err)
+			} else if apierrors.IsNotFound(err) {
+				return nil
+			}
+			return err
+		})
+	}
+	if claimed := m.definition.ClaimNames; claimed != nil {
+		err = apply(c.dynamic.Resource(m.definition.Resource(*claimed)).Namespace(namespace), name)
+	}
+	// A Bucket's composite would follow by itself, unless its tenant has paused the claim.
+	if err == nil {
+		err = apply(c.dynamic.Resource(m.definition.Resource(m.definition.Names)), m.composite.GetName())
+	}
+	if err != nil {
+		return fmt.Errorf("move %s to the %s channel: %w", m.id(), m.to, err)
+	}
+	return nil
+}
+
+// moveAll lets no claim's failure keep the others on a bad revision.
+func (c *Cluster) moveAll(ctx context.Context, task *report.Task, moves []move) error {
+	var errs []error
+	for _, m := range moves {
+		task.Stepf("moving %s to the %s channel", m.id(), m.to)
+		if errs = append(errs, c.move(ctx, m)); ctx.Err() != nil {
+			break
 		}
-		// A Bucket's composite follows its claim a moment later.
-		composite, err := c.dynamic.Resource(m.definition.Resource(m.definition.Names)).Get(ctx, m.composite.GetName(), metav1.GetOptions{})
-		if err == nil && (follower{composite, m.definition}).channel() != m.to {
-			return poll.NotYetf("%s has not taken up the %s channel", m.id(), m.to)
-		}
-		return err
-	})
+	}
+	return errors.Join(errs...)
 }

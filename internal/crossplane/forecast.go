@@ -44,6 +44,9 @@ func (fc *forecast) compose(f follower, composition, constants object) (objects 
 }
 
 func (fc *forecast) impact(f follower, from, to object) (i impact) {
+	if fc.after == nil {
+		return impact{err: fmt.Errorf("%s is missing; run `bootstrap apply`", constantsID)}
+	}
 	if from != nil && fc.before != nil && samePipeline(from, to) && len(diffValues("", body(fc.after), body(fc.before))) == 0 {
 		return i
 	}
@@ -82,9 +85,11 @@ func compareComposed(before, after map[string]object) (i impact) {
 	for _, key := range config.Names(after) {
 		if !kept(key) {
 			i.edits = append(i.edits, "+ "+id(after[key]))
-		} else if changes := diffValues("", after[key].Object, before[key].Object); len(changes) > 0 {
-			paths, _ := describe(changes)
-			i.edits = append(i.edits, "~ "+id(after[key])+" at "+paths)
+			continue
+		}
+		// A line for each field, so that what an interrupted run leaves is part of its plan.
+		for _, change := range diffValues("", after[key].Object, before[key].Object) {
+			i.edits = append(i.edits, "~ "+id(after[key])+" at "+change.path)
 		}
 	}
 	return i

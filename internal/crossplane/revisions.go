@@ -23,8 +23,11 @@ func (c *Cluster) channelOf(o object) string {
 
 func (c *Cluster) rolledBackMark() string { return c.want.Values.APIGroup + "/rolled-back" }
 
-func (c *Cluster) isRolledBack(revision object) bool {
-	return revision != nil && revision.GetAnnotations()[c.rolledBackMark()] != ""
+// rolledBack returns the marked revisions with a Composition's content. An added annotation would make another.
+func (c *Cluster) rolledBack(h history, composition object) history {
+	return slices.DeleteFunc(slices.Clone(h), func(revision object) bool {
+		return revision.GetAnnotations()[c.rolledBackMark()] == "" || !samePipeline(revision, composition)
+	})
 }
 
 // A history is one Composition's revisions, the newest first.
@@ -48,6 +51,14 @@ func (c *Cluster) newest(h history, channel string, like ...object) object {
 		}
 	}
 	return nil
+}
+
+// followed returns the revision that a claim runs. With no channel it runs the newest of all.
+func (c *Cluster) followed(h history, f follower) object {
+	if f.channel() == "" && len(h) > 0 {
+		return h[0]
+	}
+	return c.newest(h, f.channel())
 }
 
 func samePipeline(a, b object) bool {

@@ -20,6 +20,7 @@ type Rollout struct {
 	Canaries       int      // the claims of canary projects
 	Unhealthy      []string // each of those that isn't well on the new revision, with the reason
 	Waiting        int      // the other claims
+	history        history
 	stable, canary object
 	claims         []follower
 }
@@ -57,11 +58,11 @@ func (c *Cluster) rollouts(ctx context.Context, compositions []string) (rollouts
 		if err != nil {
 			return nil, nil, err
 		}
-		r := Rollout{Composition: o.GetName(), stable: c.newest(h, config.Stable), canary: c.newest(h, config.Canary, o)}
+		r := Rollout{Composition: o.GetName(), history: h, stable: c.newest(h, config.Stable), canary: c.newest(h, config.Canary, o)}
 		if r.stable == nil || r.canary == nil {
 			return nil, nil, fmt.Errorf("%s lacks a revision on one of the channels; run `bootstrap apply`", key)
 		}
-		r.RolledBack = c.isRolledBack(r.canary)
+		r.RolledBack = len(c.rolledBack(h, o)) > 0
 		for _, f := range claims {
 			if f.composition() == r.Composition {
 				r.add(f, c.isCanary(f))
@@ -137,7 +138,7 @@ func (c *Cluster) PlanTurn(ctx context.Context, compositions []string, back bool
 			if !back && c.isCanary(f) {
 				channel = config.Canary
 			}
-			t.moves = append(t.moves, forecast.add(f, revisions[f.channel()], revisions[channel], channel)...)
+			t.moves = append(t.moves, forecast.add(f, c.followed(r.history, f), revisions[channel], channel)...)
 		}
 	}
 	return t, err
@@ -156,20 +157,12 @@ func (t *Turn) Apply(ctx context.Context, task *report.Task) error {
 	}
 	return c.withLease(ctx, task, func(ctx context.Context) error {
 		for _, r := range t.rollouts {
-			if _, err := c.dynamic.Resource(revisions).Patch(ctx, r.canary.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
-				return fmt.Errorf("mark revision %s: %w", r.canary.GetName(), err)
+			for _, revision := range append(c.rolledBack(r.history, r.canary), r.canary) {
+				if _, err := c.dynamic.Resource(revisions).Patch(ctx, revision.GetName(), types.MergePatchType, patch, metav1.PatchOptions{}); err != nil {
+					return fmt.Errorf("mark revision %s: %w", revision.GetName(), err)
+				}
 			}
 		}
 		return c.moveAll(ctx, task, t.moves)
 	})
-}
-
-func (c *Cluster) moveAll(ctx context.Context, task *report.Task, moves []move) error {
-	for _, m := range moves {
-		task.Stepf("moving %s to the %s channel", m.id(), m.to)
-		if err := c.move(ctx, m); err != nil {
-			return err
-		}
-	}
-	return nil
 }

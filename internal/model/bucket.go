@@ -34,8 +34,8 @@ var bucketKinds = map[string]map[string][]string{
 	config.CloudAzure: {"": {"resourcegroups"}, "storage": {"accounts", "containers"}},
 }
 
-// bucketClouds returns the clouds that a cluster's projects have a way to. A
-// project's clouds only limit new claims, so they don't count while it keeps its identity.
+// bucketClouds returns the clouds that a cluster's projects may choose, or have
+// an identity on: leaving one out of a project's clouds only stops new claims.
 func (p *Platform) bucketClouds(cluster string) (clouds []string) {
 	if !slices.Contains(p.Config.Clusters[cluster].APIs, config.APIBucket) {
 		return nil

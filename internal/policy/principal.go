@@ -92,6 +92,9 @@ func (p Principal) With(key string, values ...string) Principal {
 	return p
 }
 
+// IsWebIdentity reports whether the principal can do nothing but assume a role with its token.
+func (p Principal) IsWebIdentity() bool { return p.kind == webCaller }
+
 func (p Principal) String() string {
 	if p.kind == anonymousCaller {
 		return "anonymous"

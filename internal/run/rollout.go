@@ -188,10 +188,11 @@ func (r *Rollouts) Promote(ctx context.Context, plan report.Report, p Patience) 
 func (r *Rollouts) awaitCanaries(ctx context.Context, p Patience) error {
 	ctx, cancel := r.limited(ctx)
 	defer cancel()
-	clusters, canaries := map[string]*crossplane.Cluster{}, map[string]int{}
+	clusters, canaries, waiting := map[string]*crossplane.Cluster{}, map[string]int{}, map[string]int{}
 	for name, rollouts := range r.found {
 		for _, rollout := range rollouts {
 			canaries[rollout.Composition] += rollout.Canaries
+			waiting[rollout.Composition] += rollout.Waiting
 		}
 		if len(rollouts) > 0 {
 			var err error
@@ -201,7 +202,7 @@ func (r *Rollouts) awaitCanaries(ctx context.Context, p Patience) error {
 		}
 	}
 	for composition, n := range canaries {
-		if n == 0 && !p.WithoutCanaries {
+		if n == 0 && waiting[composition] > 0 && !p.WithoutCanaries {
 			return fmt.Errorf("no canary project has a claim of %s on these clusters, so nothing has tried it; add one, or pass --without-canaries", composition)
 		}
 	}

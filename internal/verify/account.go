@@ -16,7 +16,8 @@ type Account struct {
 	Want     model.Account
 	Clusters []model.Cluster
 	Apps     []App
-	Now      time.Time // for policies that ask
+	Stores   map[string]string // the project of each store whose policy a claim writes, by ARN
+	Now      time.Time         // for policies that ask
 
 	Organization string // its id; empty outside one
 	Guarded      bool   // it is meant to be under the guardrails
@@ -43,6 +44,7 @@ type Role struct {
 type Resource struct {
 	Tags   model.Tags
 	Policy *policy.Named
+	Hidden error // why its policy can't be read
 }
 
 // Key is a project's KMS key.

@@ -5,6 +5,7 @@ import (
 
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
 )
 
 var appGuarantees = []guarantee{
@@ -23,6 +24,10 @@ var appGuarantees = []guarantee{
 	{
 		id: "stores-protected", sentence: "A store refuses plain HTTP, and a bucket with a key of ours refuses uploads under S3's key or the caller's.",
 		dependsOn: on(storePolicy), ofProject: eachApp((*project).storesProtected),
+	},
+	{
+		id: "stores-private", sentence: "A store's own policy lets in no one, and refuses plain HTTP to everyone.",
+		dependsOn: on(storePolicy), ofProject: (*project).storesPrivate,
 	},
 	{
 		id: "app-never-builds", sentence: "A workload role can't build or change anything, assume a role, or delete an object's version.",
@@ -61,6 +66,15 @@ func asPod(role target, c model.Cluster, namespace, serviceAccount string) targe
 func (p *project) appTrust(app App) []probe {
 	role, c := p.trustOf(app.Role), p.cluster(app.Cluster)
 	probes := each([]actor{p.admin(), p.outsider()}, func(who actor) []probe { return who.cannot(role, "sts:AssumeRole") })
+	probes = append(probes, p.strangers(role, func(g guest) bool {
+		return slices.ContainsFunc(p.clusters, func(c model.Cluster) bool {
+			own := g.String() == names.PodIdentityService
+			for key, value := range podTags(c, app.Namespace, app.ServiceAccount) {
+				own = own && value != "" && g.on.value("aws:RequestTag/"+key) == value
+			}
+			return own || p.isPod(g, c.Issuers, app.Namespace, app.ServiceAccount)
+		})
+	}, assuming)...)
 	if c.Values.Constants.EKSARN != "" {
 		eks, own := service(names.PodIdentityService), asPod(role, c, app.Namespace, app.ServiceAccount)
 		return slices.Concat(probes,
@@ -145,6 +159,19 @@ func (p *project) storesProtected(app App) []probe {
 		return append(probes, each([]string{"s3:x-amz-server-side-encryption", "s3:x-amz-server-side-encryption-customer-algorithm"}, func(header string) []probe {
 			return who.cannot(store.object(g.Prefix+"any").with(header, "AES256"), "s3:PutObject")
 		})...)
+	})
+}
+
+func (p *project) storesPrivate() []probe {
+	return each(p.stores, func(arn string) []probe {
+		engine, store := policy.ServiceOf(arn), p.resource(arn)
+		return slices.Concat(
+			noData(anonymous(), engine, store),
+			noData(p.outsider(), engine, store),
+			use(p.admin(), false, engine, store.with("aws:SecureTransport", "false"), "any", true),
+			// Within the account IAM decides anyway.
+			p.strangers(store, func(g guest) bool { return g.local || g.IsWebIdentity() }, func(g guest) []probe { return noData(g.actor, engine, g.on) }),
+		)
 	})
 }
 

@@ -68,6 +68,9 @@ func (a *Account) Can(q Question) (report.Answer, error) {
 	if who.supposed != "" {
 		answer.Assumed = append(answer.Assumed, "the caller is taken as: "+who.supposed)
 	}
+	if hidden := a.Resources[Holder(arn)].Hidden; hidden != nil {
+		return answer, hidden
+	}
 	what := a.resource(Holder(arn))
 	if policy.ServiceOf(arn) == "iam" {
 		what = a.trustOf(arn)

@@ -111,7 +111,7 @@ func (a *Account) app(app App) actor {
 // resource returns a resource that should exist, with its real policy.
 func (a *Account) resource(arn string) target {
 	found, ok := a.Resources[arn]
-	t := target{arn: arn, policy: found.Policy}.having(found.Tags)
+	t := target{arn: arn, policy: found.Policy, err: found.Hidden}.having(found.Tags)
 	if !ok {
 		t.err = missing("resource", arn)
 	}

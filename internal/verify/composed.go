@@ -11,6 +11,7 @@ import (
 	"refplat.org/bootstrap/internal/claims"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/policy"
 	"refplat.org/bootstrap/internal/recast"
 )
@@ -21,8 +22,11 @@ import (
 // managed is the part of a managed resource that bears on access.
 type managed struct {
 	APIVersion, Kind string
-	Metadata         struct{ Annotations map[string]string }
-	Spec             struct {
+	Metadata         struct {
+		Namespace   string
+		Annotations map[string]string
+	}
+	Spec struct {
 		ManagementPolicies []string
 		ForProvider        struct {
 			Name, Path, Role, Bucket, ResourceARN         string
@@ -148,6 +152,9 @@ func (c composition) addPart(m managed) (err error) {
 	resource := c.Resources[arn]
 	if f.Tags != nil {
 		resource.Tags = f.Tags
+	}
+	if f.Policy != "" && m.Kind != "Key" {
+		c.Stores[arn] = strings.TrimPrefix(m.Metadata.Namespace, names.ProjectNamespace(""))
 	}
 	if f.Policy != "" {
 		resource.Policy = &policy.Named{Name: path.Base(arn[strings.LastIndex(arn, ":")+1:]), Document: document}

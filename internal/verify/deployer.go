@@ -77,6 +77,11 @@ func (p *project) deployerTrust() []probe {
 			})
 		}),
 		each([]actor{p.admin(), p.insider(), p.outsider()}, func(who actor) []probe { return who.cannot(role, "sts:AssumeRole") }),
+		p.strangers(role, func(g guest) bool {
+			return slices.ContainsFunc(p.clusters, func(c model.Cluster) bool {
+				return p.isPod(g, c.Issuers, c.Crossplane.Namespace, names.ProviderServiceAccount)
+			})
+		}, assuming),
 	)
 }
 

@@ -37,7 +37,7 @@ func OfflineFacts(p *model.Platform) func(account string) model.Facts {
 func Desired(p *model.Platform, name string, facts model.Facts, organization string) *Account {
 	want := p.Account(name, facts)
 	a := &Account{
-		Want: want, Now: time.Now(),
+		Want: want, Stores: map[string]string{}, Now: time.Now(),
 		Roles: map[string]Role{}, Policies: map[string]policy.Named{}, Resources: map[string]Resource{}, Keys: map[string]Key{},
 	}
 	for _, cluster := range p.ClustersOf(name) {
@@ -57,8 +57,8 @@ func Desired(p *model.Platform, name string, facts model.Facts, organization str
 	for _, team := range want.Teams {
 		key := facts.TeamKeys[team.Name]
 		a.Keys[team.KeyAlias] = Key{Project: team.Name, ARN: key, Team: true}
-		a.Resources[key] = Resource{team.Tags, &policy.Named{Name: team.KeyAlias, Document: team.KeyPolicy}}
-		a.Resources[want.Scope.S3(team.LogBucket)] = Resource{team.Tags, &policy.Named{Name: team.LogBucket, Document: team.BucketPolicy}}
+		a.Resources[key] = Resource{Tags: team.Tags, Policy: &policy.Named{Name: team.KeyAlias, Document: team.KeyPolicy}}
+		a.Resources[want.Scope.S3(team.LogBucket)] = Resource{Tags: team.Tags, Policy: &policy.Named{Name: team.LogBucket, Document: team.BucketPolicy}}
 	}
 	if org := p.Config.Organization; org != nil {
 		a.Organization, a.Exempt = organization, org.Exempt

@@ -23,11 +23,12 @@ organization:
 accounts:
   guarded: {email: aws+guarded@example.com}
   open: {id: "111122223333"}
+  byProfile: {id: "222233334444", profile: own, guardrails: true}
 registry: {account: guarded}
 clusters:
   eks: {account: guarded, eks: main, apis: [backupstore, environment], projects: [alpha], stages: [prod]}
   k3s: {account: guarded, issuer: "https://oidc.example.com/k3s", apis: [backupstore, environment], projects: [alpha], stages: [dev]}
-  lab: {account: open, issuer: "https://oidc.example.com/lab", projects: [alpha, beta]}
+  lab: {account: open, issuer: "https://oidc.example.com/lab", apis: [backupstore, bucket], projects: [alpha, beta]}
   next: {account: open, eks: next, projects: [beta], standby: true}
 projects:
   alpha: {envelope: {allowedTiers: [standard, pci]}, existingBuckets: [old-backups]}
@@ -60,6 +61,6 @@ var (
 // wholeAccount returns a copy whose maps and lists of policies may be replaced, and not edited.
 func wholeAccount(t *testing.T, name string) *Account {
 	t.Helper()
-	wholeOnce.Do(func() { wholeAccounts = accountsOf(t, whole, "guarded", "open") })
+	wholeOnce.Do(func() { wholeAccounts = accountsOf(t, whole, "guarded", "open", "byProfile") })
 	return new(*wholeAccounts[name])
 }

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -93,12 +94,13 @@ func (a *Account) guardrailsSpare() []probe {
 	}
 	s, admin, ours := a.Want.Scope, a.admin(), model.Tags{names.OwnerTag: a.Want.Scope.Prefix}
 	role, object := a.workloadRole("any"), a.store("s3", "any").opened().object("any")
-	// One name that fits a pattern stands for all.
-	example := strings.NewReplacer("::*:", "::"+s.Account+":", "*", "any", "?", "a").Replace
-	operators := []string{a.AccessRole}
+	var operators []string
+	if a.AccessRole != "" {
+		operators = []string{a.AccessRole}
+	}
 	var guests []actor
 	for _, pattern := range a.Exempt.Principals {
-		if arn := example(pattern); !strings.Contains(arn, ":role/") {
+		if arn := example(strings.Replace(pattern, "::*:", "::"+s.Account+":", 1)); !strings.Contains(arn, ":role/") {
 			continue
 		} else if who := a.member(arn); who.local {
 			operators = append(operators, arn)
@@ -112,7 +114,7 @@ func (a *Account) guardrailsSpare() []probe {
 			return slices.Concat(
 				who.can(target{arn: s.DeployerARN("any")}.tagging(names.OwnerTag, s.Prefix), "iam:CreateRole", "iam:DeleteRole"),
 				who.can(target{arn: s.ProviderARN("any.example")}.having(ours), "iam:DeleteOpenIDConnectProvider"),
-				who.can(target{arn: a.AccessRole}.opened(), "sts:AssumeRole"),
+				who.can(target{arn: cmp.Or(a.AccessRole, arn)}.opened(), "sts:AssumeRole"),
 				who.can(role, "iam:CreateRole", "iam:DeleteRolePermissionsBoundary"),
 			)
 		}),

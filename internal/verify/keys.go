@@ -30,11 +30,16 @@ func eachKey(probes func(*project, string) []probe) func(*project) []probe {
 func (p *project) keyNamedUsers(alias string) []probe {
 	bucket := cmp.Or(p.Keys[alias].Bucket, p.Want.Scope.S3(alias[len("alias/"):]))
 	key := p.key(alias).with("kms:EncryptionContext:aws:s3:arn", bucket).with("kms:GrantIsForAWSResource", "true")
-	return each([]actor{p.admin(), p.insider(), p.outsider()}, func(who actor) []probe {
-		return each([]target{key, p.through(key, "s3"), p.through(key, "dynamodb")}, func(key target) []probe {
-			return who.cannot(key, "kms:Decrypt", "kms:GenerateDataKey", "kms:CreateGrant")
-		})
-	})
+	uses := []string{"kms:Decrypt", "kms:GenerateDataKey", "kms:CreateGrant"}
+	return slices.Concat(
+		each([]actor{p.admin(), p.insider(), p.outsider()}, func(who actor) []probe {
+			return each([]target{key, p.through(key, "s3"), p.through(key, "dynamodb")}, func(key target) []probe { return who.cannot(key, uses...) })
+		}),
+		p.strangers(key, func(g guest) bool {
+			return p.isOwnWorkload(g) || g.String() == p.deployer.String() || g.IsWebIdentity()
+		},
+			func(g guest) []probe { return g.cannot(g.on, uses...) }),
+	)
 }
 
 func (p *project) keyThroughStores() []probe {
@@ -69,17 +74,16 @@ func (p *project) keyKeepers(alias string) []probe {
 		}
 		return probes
 	}
-	root := p.member(s.IAM("root"))
-	root.Principal = policy.Root(s.IAM("root")).InOrg(p.Organization)
-	keepers := []actor{root}
-	if p.AccessRole != "" {
-		keepers = append(keepers, p.member(p.AccessRole).almighty())
+	keeper := p.member(p.AccessRole).almighty()
+	// Many organizations deny the root user everything, so it counts only as the last resort.
+	if p.AccessRole == "" {
+		keeper = actor{Principal: policy.Root(s.IAM("root")).InOrg(p.Organization), local: true}
 	}
 	return slices.Concat(
 		p.deployer.can(key, keyWrites...),
 		// A new key's tag takes minutes to count.
 		p.deployer.can(target{arn: key.arn, policy: key.policy, err: key.err}, "kms:EnableKeyRotation", "kms:DescribeKey"),
-		each(keepers, func(who actor) []probe { return who.can(key, "kms:PutKeyPolicy", "kms:ScheduleKeyDeletion") }),
+		keeper.can(key, "kms:PutKeyPolicy", "kms:ScheduleKeyDeletion"),
 		p.admin().cannot(key, "kms:PutKeyPolicy", "kms:ScheduleKeyDeletion", "kms:GetKeyPolicy"),
 		each(p.clusters[:1], func(c model.Cluster) []probe {
 			return each(c.Values.Constants.Auditors, func(arn string) []probe { return p.member(arn).almighty().can(key, "kms:GetKeyPolicy") })

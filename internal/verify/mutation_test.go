@@ -75,7 +75,7 @@ func subjectsOf(a *Account) (subjects []subject) {
 		arn := a.Keys[alias].ARN
 		subjects = append(subjects, subject{name, a.Resources[arn].Policy.Document, func(a *Account, d policy.Document) {
 			a.Resources = maps.Clone(a.Resources)
-			a.Resources[arn] = Resource{a.Resources[arn].Tags, &policy.Named{Document: d}}
+			a.Resources[arn] = Resource{Tags: a.Resources[arn].Tags, Policy: &policy.Named{Document: d}}
 		}})
 	}
 	deployer := a.Want.Scope.DeployerARN("alpha")

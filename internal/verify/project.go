@@ -23,6 +23,7 @@ type project struct {
 	existing     []string        // the buckets that it may adopt
 	apps         []App
 	keys         []string // aliases
+	stores       []string // ARNs
 	deployer     actor
 	// rogues are the worst roles that its deployer could make, each in a pod of its
 	// own, and any role on its path that isn't bound as those would be.
@@ -52,6 +53,11 @@ func (a *Account) projects() (all []*project) {
 	for _, app := range a.Apps {
 		if p := byName[app.Project]; p != nil {
 			p.apps = append(p.apps, app)
+		}
+	}
+	for _, arn := range config.Names(a.Stores) {
+		if p := byName[a.Stores[arn]]; p != nil {
+			p.stores = append(p.stores, arn)
 		}
 	}
 	for _, alias := range config.Names(a.Keys) {

@@ -2,9 +2,11 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/names"
+	"refplat.org/bootstrap/internal/policy"
 )
 
 var registryGuarantees = []guarantee{
@@ -44,6 +46,11 @@ func (a *Account) registryTrust(team string) []probe {
 		each(peers.Units, func(unit string) []probe { return from(insideAccount, unit) }),
 		a.member(s.In(insideAccount).DeployerARN(team)).almighty().cannot(role, "sts:AssumeRole"),
 		outside(s.In(outsideAccount).DeployerARN(team)).cannot(role, "sts:AssumeRole"),
+		a.strangers(role, func(g guest) bool {
+			account := policy.AccountOf(g.String())
+			placed := slices.Contains(peers.Accounts, account) || slices.Contains(peers.Units, g.on.value("aws:PrincipalOrgPaths"))
+			return placed && strings.HasSuffix(g.String(), strings.TrimPrefix(s.DeployerARN(team), s.IAM("")))
+		}, assuming),
 	)
 }
 

@@ -14,6 +14,8 @@ const sampleStore = `{apiVersion: "%[1]s/v1beta1", kind: BackupStore, metadata: 
   dump: {prefix: dumps/, access: write-only, serviceAccount: {namespace: %[3]q, name: dump}},
   db: {prefix: db/, access: read-write, serviceAccount: {namespace: %[3]q, name: db}}}}}`
 
+const sampleBucket = `{apiVersion: "%[1]s/v1alpha1", kind: Bucket, metadata: {name: %[2]q, namespace: %[3]q}, spec: {compositionSelector: {matchLabels: {provider: aws}}}}`
+
 const sampleEnvironment = `{apiVersion: "%[1]s/v1beta1", kind: XEnvironment, metadata: {name: "%[3]s-%[2]s-dev"},
   spec: {team: %[3]q, product: %[2]q, stage: dev, tier: %[4]q, services: {reader: {resources: {%[5]s}}, writer: {resources: {%[6]s}}}}}`
 
@@ -26,6 +28,9 @@ func samples(v model.Values, name string) (texts [][]byte) {
 			if existing := project.ExistingBuckets; len(existing) > 0 {
 				texts = append(texts, fmt.Appendf(nil, sampleStore, v.APIGroup, name+"x", project.Name, fmt.Sprintf("bucketName: %q,", existing[0])))
 			}
+		}
+		if slices.Contains(v.Constants.Buckets[project.Name].Clouds, config.CloudAWS) {
+			texts = append(texts, fmt.Appendf(nil, sampleBucket, v.APIGroup, name, project.Name))
 		}
 		if project.Envelope == nil {
 			continue

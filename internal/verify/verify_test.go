@@ -106,6 +106,49 @@ func TestARoleWithNoBoundaryIsFound(t *testing.T) {
 	}
 }
 
+func TestAnAccountWithNoAccessRoleIsDecided(t *testing.T) {
+	if got, findings := outcomes(t, wholeAccount(t, "byProfile")); !slices.Contains(got[report.Holds], "guardrails-spare") {
+		t.Errorf("%v\n%v", got, findings)
+	}
+}
+
+func TestAStrangerThatAPolicyNamesIsFound(t *testing.T) {
+	const account = `"Principal": {"AWS": "555566667777"}`
+	whole := wholeAccount(t, "guarded")
+	s := whole.Want.Scope
+	role := `"Principal": {"AWS": "` + s.RoleARN("intern") + `"}`
+	web := `"Principal": {"Federated": "` + s.ProviderARN("oidc.example.com/k3s") + `"}, "Condition": {"StringLike": {"oidc.example.com/k3s:sub": "system:serviceaccount:ci:*"}}`
+	for _, tc := range []struct{ arn, statement, broken string }{
+		{s.DeployerARN("alpha"), account, "deployer-trust"},
+		{s.DeployerARN("alpha"), role, "deployer-trust"},
+		{s.DeployerARN("alpha"), web, "deployer-trust"},
+		{s.RegistryARN("alpha"), account, "registry-trust"},
+		{whole.Apps[0].Role, web, "app-trust"},
+		{whole.Apps[0].Role, `"Principal": {"Service": "lambda.amazonaws.com"}`, "app-trust"},
+		{whole.Keys[whole.Apps[0].Grants[0].Key].ARN, role + `, "Resource": "*"`, "key-named-users"},
+		{whole.Apps[0].Grants[0].Store, account + `, "Resource": "*"`, "stores-private"},
+	} {
+		added, err := policy.Parse(`{"Statement": {"Effect": "Allow", "Action": "*", ` + tc.statement + `}}`)
+		if err != nil {
+			t.Fatal(err)
+		}
+		a := new(*whole)
+		a.Roles, a.Resources = maps.Clone(a.Roles), maps.Clone(a.Resources)
+		if role, ok := a.Roles[tc.arn]; ok {
+			role.Trust = policy.New(slices.Concat(role.Trust.Statement, added.Statement)...)
+			a.Roles[tc.arn] = role
+		} else {
+			resource := a.Resources[tc.arn]
+			resource.Policy = &policy.Named{Document: policy.New(slices.Concat(resource.Policy.Document.Statement, added.Statement)...)}
+			a.Resources[tc.arn] = resource
+		}
+		g := guarantees[slices.IndexFunc(guarantees, func(g guarantee) bool { return g.id == tc.broken })]
+		if result, _ := a.test(g, a.projects()); result.Outcome != report.Broken {
+			t.Errorf("with %s on %s, %s is %s", tc.statement, tc.arn, tc.broken, result.Outcome)
+		}
+	}
+}
+
 func TestTheManualListsEveryGuarantee(t *testing.T) {
 	page, err := os.ReadFile("../../docs/guarantees.md")
 	if err != nil {

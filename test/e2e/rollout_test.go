@@ -59,8 +59,17 @@ func rollOutBuckets(c bucketAPI) {
 	broken(1, append(promote, "--timeout", "8s")...).says("nothing was promoted", "Bucket/lab-1/plain")
 	c.equal("the stable claim", first+" True", revision(stable)+" "+c.get(stable).condition("Ready")[:4])
 
+	// Giving up the canary promotes nothing.
+	c.edit("{channel: canary}", "{}")
+	if shown := broken(0, plan...).says("moves to the stable channel").output(); strings.Contains(shown, "Composition/bucket-aws") {
+		c.t.Errorf("the Composition would change:\n%s", shown)
+	}
+	c.configure(c.base)
+
 	// Any release can roll back, and the broken one doesn't start again.
+	must(c.t, c.patch(canary, `metadata: {annotations: {crossplane.io/paused: "true"}}`))
 	c.bootstrap(0, "rollout", "rollback", "--auto-approve")
+	must(c.t, c.patch(canary, `metadata: {annotations: {crossplane.io/paused: null}}`))
 	awaitRevision(canary, func(name string) bool { return name == first })
 	c.awaitCondition(canary, "Ready", "True", "")
 	c.writesNothing(func() { broken(0, clusterApply...) })

@@ -72,7 +72,7 @@ func ReadResource(ctx context.Context, cfg aws.Config, a *verify.Account, resour
 		return nil
 	case access.HasCode(err, "NoSuchBucketPolicy", "PolicyNotFoundException"):
 	case parsed.Service == "kms" && access.IsDenied(err):
-		return fmt.Errorf("read the policy of %s, which admits only the account's readRole, accessRole and root user: %w", resource, err)
+		found.Hidden = fmt.Errorf("can't read the key's policy, which admits only the account's readRole, accessRole and root user: %w", err)
 	case err != nil:
 		return fmt.Errorf("read the policy of %s: %w", resource, err)
 	}

@@ -14,7 +14,8 @@ spec:
   validations:
     - expression: |-
         {{- include "platform.isController" . | nindent 8 }} ||
-        (object == null || oldObject != null && object.spec == oldObject.spec) && {{ include "platform.isAdmin" . }}
+        (object == null || oldObject != null && ["claimRef", "compositionRef", "compositionSelector", "compositionUpdatePolicy"].all(field,
+          dyn(object.spec)[?field] == dyn(oldObject.spec)[?field])) && {{ include "platform.isAdmin" . }}
       reason: Forbidden
       message: only Crossplane writes an XBucket; write a Bucket in your namespace
 ---
