@@ -4,6 +4,7 @@
 "": [namespaces, serviceaccounts]
 admissionregistration.k8s.io: [validatingadmissionpolicies, validatingadmissionpolicybindings]
 apiextensions.crossplane.io: [compositeresourcedefinitions, compositions, environmentconfigs, managedresourceactivationpolicies]
+argoproj.io: [applications, appprojects]
 aws.m.upbound.io: [providerconfigs]
 azure.m.upbound.io: [providerconfigs]
 gcp.m.upbound.io: [providerconfigs]

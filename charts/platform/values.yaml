@@ -15,6 +15,10 @@ shared: false
 # Who may write claims, besides cluster admins and Argo CD.
 authors: {users: [], groups: []}
 
+# With a repository, the Argo CD in this namespace delivers the claims that lie in
+# gitops/ for this cluster. Its controller may write claims in any case.
+gitops: {repository: "", revision: main, namespace: argocd, cluster: example}
+
 # native or kyverno: what enforces the envelopes.
 policyEngine: native
 

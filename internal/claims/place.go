@@ -1,6 +1,10 @@
 package claims
 
 import (
+	"bytes"
+	"encoding/json"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -85,6 +89,7 @@ func (p *Platform) checkPlace(c *claim) {
 	if at == nil || c.project() == "" {
 		return
 	}
+	checkDeliverable(c)
 	want := []string{k.folder, c.project(), c.text("product"), c.text("stage")}
 	if c.GetKind() != kindEnvironment {
 		want = []string{k.folder, c.project(), "CLUSTER", c.GetName()}
@@ -94,5 +99,19 @@ func (p *Platform) checkPlace(c *claim) {
 	}
 	if !slices.Equal(at, want) {
 		c.addf(report.ClaimMisplaced, k.owner, "this claim belongs in gitops/%s.yaml; move the file, or correct the claim", strings.Join(want, "/"))
+	}
+}
+
+// checkDeliverable refuses a file that Argo CD would read otherwise than the gate.
+func checkDeliverable(c *claim) {
+	path := c.file.path
+	if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink != 0 {
+		c.addf(report.ClaimMisplaced, "", "this file is a link, so the claim could change without its folder's owners; put the claim itself here")
+	}
+	if filepath.Ext(path) != ".json" {
+		return
+	}
+	if data, err := config.ReadFile(path); err == nil && !json.Valid(bytes.TrimPrefix(data, []byte("\ufeff"))) {
+		c.addf(report.ClaimInvalid, "", "Argo CD reads a .json file as strict JSON, and would deliver none of the project's claims; save it as JSON in UTF-8, or rename it to .yaml")
 	}
 }

@@ -37,6 +37,9 @@ func (c *Cluster) Apply(ctx context.Context, task *report.Task, approve func(rep
 		if d, err = review(ctx); err != nil {
 			return err
 		}
+		if err := d.prepareArgoCD(ctx, task); err != nil {
+			return err
+		}
 		if err := d.install(ctx, task); err != nil {
 			return err
 		}
@@ -114,10 +117,10 @@ func (d *comparison) installStage(ctx context.Context, task *report.Task, s stag
 func (d *comparison) replace(ctx context.Context, want object) error {
 	return retry.RetryOnConflict(retry.DefaultBackoff, func() error {
 		got, err := d.resource(want).Get(ctx, want.GetName(), metav1.GetOptions{})
-		if err != nil || len(diffObject(want, got, d.got.schemas[kindOf(want)])) == 0 {
+		if err != nil || len(diffObject(want, withoutOperation(got), d.got.schemas[kindOf(want)])) == 0 {
 			return err
 		}
-		for key := range body(got) {
+		for key := range body(withoutOperation(got)) {
 			delete(got.Object, key)
 		}
 		maps.Copy(got.Object, body(want))

@@ -133,7 +133,7 @@ func Objects(want model.Cluster) ([]*unstructured.Unstructured, error) {
 }
 
 // Manifests returns a cluster's files for an export: each stage's objects, in
-// order, and the values of Crossplane's chart and of ours.
+// order, the values of Crossplane's chart and of ours, and the patch for Argo CD.
 func Manifests(want model.Cluster) (map[string][]byte, error) {
 	stages, err := render(want)
 	if err != nil || len(stages) == 0 {
@@ -142,6 +142,11 @@ func Manifests(want model.Cluster) (map[string][]byte, error) {
 	files := map[string][]byte{}
 	for i, s := range stages {
 		files[fmt.Sprintf("%d-%s.yaml", i+1, s.name)] = []byte(s.manifest)
+	}
+	if want.Values.GitOps != nil {
+		if files["patches/"+argoSettings+".yaml"], err = yaml.Marshal(healthPatch(want.Values.APIGroup, &healthScript)); err != nil {
+			return nil, err
+		}
 	}
 	if files["values/platform.yaml"], err = yaml.Marshal(want.Values); err != nil || want.Values.Shared {
 		return files, err

@@ -21,7 +21,7 @@ func TestChartHasTheToolsVersion(t *testing.T) {
 }
 
 func TestEveryObjectIsKnownMarkedAndKept(t *testing.T) {
-	for _, example := range []string{"platform", "environments", "clouds"} {
+	for _, example := range []string{"platform", "environments", "clouds", "gitops"} {
 		t.Run(example, func(t *testing.T) { checkObjects(t, "../../examples/"+example+".yaml") })
 	}
 }

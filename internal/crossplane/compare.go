@@ -24,6 +24,8 @@ type comparison struct {
 	stale    map[string]bool // the releases that must be deployed
 	unwanted []object
 
+	staleSettings map[string]bool // the namespaces whose argocd-cm must be patched
+
 	claims       []follower                    // read only for a plan
 	compositions map[string]compositionRelease // by name
 	// Claims leave the canary channel before it gets a new revision, and join one after.
@@ -65,6 +67,7 @@ func (c *Cluster) compare(ctx context.Context, withReleases bool) (*comparison, 
 			return nil, err
 		}
 	}
+	d.compareArgoCD()
 	d.findUnwanted()
 	d.findStrangers()
 	if withReleases {

@@ -20,7 +20,7 @@ func TestDriftChartGrantsExactlyWhatDriftReads(t *testing.T) {
 	want := []string{"get " + issuer.DiscoveryPath, "get " + issuer.KeysPath, "list deployments.apps", "list " + revisions.GroupResource().String()}
 	for _, k := range kinds {
 		if k.name == kindConfigMap {
-			want = append(want, "get configmaps/"+gcpConfig)
+			want = append(want, "get configmaps/"+gcpConfig, "get configmaps/"+argoSettings)
 			continue
 		}
 		want = append(want, "list "+k.resource.GroupResource().String())

@@ -51,6 +51,8 @@ const (
 
 // kinds are in the order of removal: each needs those after it to go cleanly.
 var kinds = []kind{
+	{kindApplication, gvr(argoGroup, "v1alpha1", "applications"), true},
+	{kindAppProject, gvr(argoGroup, "v1alpha1", "appprojects"), true},
 	{kindXRD, gvr(extensionsGroup, "v2", "compositeresourcedefinitions"), true},
 	{kindComposition, gvr(extensionsGroup, "v1", "compositions"), true},
 	{kindProviderConfig, gvr(awsGroup, "v1beta1", "providerconfigs"), true},

@@ -19,6 +19,7 @@ type snapshot struct {
 	schemas map[kind]*extv1.JSONSchemaProps // of our custom kinds, for their defaults
 	// clusterConfigs are the ProviderConfigs that serve every namespace. None is ours.
 	clusterConfigs []object
+	argo           argoCD
 	// releases is nil unless they were read. They are Secrets, which a drift
 	// check has no right to.
 	releases map[string]*release.Release
@@ -51,6 +52,9 @@ func (c *Cluster) observe(ctx context.Context, withReleases bool) (*snapshot, er
 		}
 		s.clusterConfigs = append(s.clusterConfigs, objects...)
 	}
+	if s.argo, err = c.observeArgoCD(ctx, s.objects); err != nil {
+		return nil, err
+	}
 	if withReleases {
 		s.releases, err = c.readReleases()
 	}
@@ -62,6 +66,8 @@ const gcpConfig = "bootstrap-gcp"
 
 func (c *Cluster) objectsOf(ctx context.Context, k kind) ([]object, error) {
 	switch k.name {
+	case kindApplication, kindAppProject:
+		return c.argoObjects(ctx, k)
 	case kindServiceAccount:
 		return c.list(ctx, k.resource, c.namespace, "")
 	case kindConfigMap:

@@ -30,6 +30,7 @@ func (c *Cluster) CheckIssuer(own issuer.Documents) report.Findings {
 // checkOwnership finds the reasons not to write to a cluster at all.
 func (d *comparison) checkOwnership() error {
 	d.checkCore()
+	d.checkArgoCD()
 	stored, err := d.checkReleases()
 	if err != nil {
 		return err

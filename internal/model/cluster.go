@@ -29,6 +29,7 @@ type Values struct {
 	PolicyEngine string         `json:"policyEngine"`
 	Stages       []string       `json:"stages"`
 	Bucket       *Menu          `json:"bucket,omitempty"`
+	GitOps       *GitOps        `json:"gitops,omitempty"`
 	Canaries     []string       `json:"canaries"` // the Compositions that only the canary channel gets
 	Packages     Packages       `json:"packages"`
 	Constants    Constants      `json:"constants"`
@@ -101,7 +102,7 @@ func (p *Platform) Cluster(name string, facts Facts) Cluster {
 		Name: name, Context: c.Context, Issuers: id.Issuers, Retired: c.Retired, HasCanaries: p.hasCanaries(), Crossplane: crossplane,
 		Values: Values{
 			APIGroup: p.Config.APIGroup, APIs: c.APIs, Shared: !*crossplane.Install,
-			Authors: c.Authors, PolicyEngine: c.PolicyEngine, Stages: c.Stages, Canaries: []string{},
+			Authors: c.Authors, PolicyEngine: c.PolicyEngine, Stages: c.Stages, Canaries: []string{}, GitOps: p.gitOps(name),
 			Packages: p.packages(name, id.Environments), Constants: constants, Projects: projects,
 		},
 	}

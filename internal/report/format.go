@@ -18,10 +18,11 @@ const (
 	JSON       Format = "json"
 	Markdown   Format = "markdown"
 	Prometheus Format = "prometheus"
+	GitHub     Format = "github"
 )
 
 // Formats lists them.
-var Formats = []Format{Text, JSON, Markdown, Prometheus}
+var Formats = []Format{Text, JSON, Markdown, Prometheus, GitHub}
 
 // Printer prints reports.
 type Printer struct {
@@ -44,6 +45,8 @@ func (p Printer) Print(w io.Writer, r Report) error {
 		writeMarkdown(&buf, r)
 	case Prometheus:
 		writePrometheus(&buf, r)
+	case GitHub:
+		writeGitHub(&buf, r)
 	default:
 		p.writeText(&buf, r)
 	}

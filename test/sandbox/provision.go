@@ -22,6 +22,7 @@ type platform struct {
 	Region       string
 	Organization *platformOrganization
 	CI           struct{ Issuer string }
+	GitOps       *struct{ Namespace string } `yaml:"gitops"`
 	Accounts     map[string]platformAccount
 	Clusters     map[string]platformCluster
 }
@@ -43,7 +44,7 @@ type platformCluster struct {
 
 // Provision makes what a platform.yaml takes for granted: a way into each account
 // that has an id, its place in the organization, the pipeline's issuer, and each
-// cluster, empty. Call it once. Cluster finds the clusters.
+// cluster, empty but for Argo CD's stand-in if there is gitops. Call it once. Cluster finds the clusters.
 func (sb *Sandbox) Provision(ctx context.Context, configPath string) error {
 	content, err := os.ReadFile(configPath)
 	if err != nil {
@@ -152,8 +153,11 @@ func (sb *Sandbox) provisionCluster(ctx context.Context, p platform, name string
 	for _, issuer := range cluster.AdditionalIssuers {
 		sb.Web.PublishIssuer(issuer)
 	}
-	_, err := sb.StartCluster(ctx, ClusterOptions{Name: cmp.Or(cluster.Context, name), Issuer: cluster.Issuer})
-	return err
+	started, err := sb.StartCluster(ctx, ClusterOptions{Name: cmp.Or(cluster.Context, name), Issuer: cluster.Issuer})
+	if err != nil || p.GitOps == nil {
+		return err
+	}
+	return started.InstallArgoCDStandIn(ctx, cmp.Or(p.GitOps.Namespace, "argocd"))
 }
 
 // EKSIssuer returns an issuer of EKS's form, always the same for the same cluster.

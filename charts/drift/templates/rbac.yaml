@@ -17,6 +17,8 @@ rules:
 - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: {{ toJson $definitions }}, verbs: [get]}
 # How the projects reach Google Cloud.
 - {apiGroups: [""], resources: [configmaps], resourceNames: [bootstrap-gcp], verbs: [get]}
+# Our health checks in Argo CD.
+- {apiGroups: [""], resources: [configmaps], resourceNames: [argocd-cm], verbs: [get]}
 # Whether Crossplane runs, and has taken up each Composition.
 - {apiGroups: [apps], resources: [deployments], verbs: [list]}
 - {apiGroups: [apiextensions.crossplane.io], resources: [compositionrevisions], verbs: [list]}

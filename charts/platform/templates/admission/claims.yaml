@@ -73,7 +73,7 @@ spec:
     {{- if not $api.namespaced }}
     # Such a claim names its own project, so whoever writes claims speaks for all.
     - expression: |-
-        request.userInfo.username in {{ append $.Values.authors.users "system:serviceaccount:argocd:argocd-application-controller" | toJson }} ||
+        request.userInfo.username in {{ append $.Values.authors.users (printf "system:serviceaccount:%s:argocd-application-controller" $.Values.gitops.namespace) | toJson }} ||
         request.userInfo.?groups.orValue([]).exists(group, group in {{ toJson $.Values.authors.groups }}) ||
         variables.platform
       reason: Forbidden
