@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -77,7 +78,7 @@ func (r *runnerStandIn) expand(text string) string {
 func (r *runnerStandIn) shell(dir, script string, env ...string) (string, error) {
 	cmd := exec.CommandContext(r.t.Context(), "bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", script)
 	cmd.Dir = filepath.Join(r.dir, dir)
-	cmd.Env = append(env, "HOME="+r.dir, "PATH="+r.dir+":"+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
+	cmd.Env = append(slices.Clip(env), "HOME="+r.dir, "PATH="+r.dir+":"+os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1",
 		"GITHUB_WORKSPACE="+filepath.Join(r.dir, "workspace"), "RUNNER_TEMP="+filepath.Join(r.dir, "temp"))
 	out, err := cmd.CombinedOutput()
 	return string(out), err
