@@ -3,7 +3,7 @@ SHELL := bash
 .SHELLFLAGS := -eu -o pipefail -c
 
 CONDA = tools=$$(tools/setup conda); export PATH="$$tools/bin:$$PATH"
-TOOLS = BOOTSTRAP_TOOLS=$$(tools/setup); export BOOTSTRAP_TOOLS
+TOOLS = BOOTSTRAP_TOOLS=$$(tools/setup $(PARTS)); export BOOTSTRAP_TOOLS
 STAGES := admission runtime providers projects apis
 LENGTH := -short
 
@@ -45,6 +45,8 @@ bench: ## Measure against the targets, on an idle Linux machine. BENCHFLAGS=-siz
 	$(TOOLS); cd test/bench; go test -vet=off -tags bench -count 1 -timeout 40m $(BENCHFLAGS)
 	$(TOOLS); go test -vet=off -tags bench -count 1 -timeout 40m -p 1 -run '^TestBench' -v ./internal/... | \
 		grep -Ev '^(\?|=== |--- PASS|PASS$$|ok |testing: warning: no tests)' || [[ $${PIPESTATUS[0]} == 0 ]]
+
+bench demo sandbox: PARTS := sandbox
 
 demo: build bin/sandbox ## Show the main job in a sandbox, and clean up.
 	$(TOOLS); PATH="$$PWD/bin:$$PATH" bin/sandbox -f examples/organization.yaml -- test/demo

@@ -6,7 +6,7 @@ import (
 	"refplat.org/bootstrap/internal/report"
 )
 
-func (a *app) adoptCommands() []*cobra.Command {
+func (a *app) adoptCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "adopt PATH...",
 		Short: "Show what managing an existing bucket would change",
@@ -26,10 +26,7 @@ retention would expire. It writes nothing.`,
 			if err != nil {
 				return err
 			}
-			if err := a.print(found); err != nil {
-				return err
-			}
-			return outcome(found, func(f report.Finding) bool { return found.Verdict == report.Refuse || a.severe(f) })
+			return a.conclude(found, func(f report.Finding) bool { return found.Verdict == report.Refuse || a.severe(f) })
 		},
 	}
 	a.addClusterFlag(cmd)
@@ -37,5 +34,5 @@ retention would expire. It writes nothing.`,
 	a.addOutputFlag(cmd)
 	a.addTimeoutFlag(cmd)
 	cmd.Flags().Var(&a.failOn, "fail-on", "exit with 2 if a finding is this severe; with warning, if a setting or data would be lost")
-	return []*cobra.Command{cmd}
+	return cmd
 }

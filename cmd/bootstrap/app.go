@@ -1,19 +1,18 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"golang.org/x/term"
 
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/prompt"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/run"
 )
@@ -123,19 +122,11 @@ func (a *app) confirm(ctx context.Context, question, answer, alternative string)
 	if _, ok := terminal(a.stdin); !ok {
 		return fmt.Errorf("nothing was changed: there is no terminal to ask in; %s", alternative)
 	}
-	fmt.Fprintf(a.stderr, "\n%s ", question)
-	typed := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.stdin).ReadString('\n') // The end of input is a no.
-		typed <- strings.TrimSpace(line)
-	}()
-	select {
-	case <-ctx.Done():
-		return fmt.Errorf("nothing was changed: %w", context.Cause(ctx))
-	case line := <-typed:
-		if line != answer {
-			return errors.New("nothing was changed")
-		}
-		return nil
+	switch line, err := prompt.New(a.stdin, a.stderr).Ask(ctx, "\n"+question); {
+	case err != nil:
+		return fmt.Errorf("nothing was changed: %w", err)
+	case line != answer:
+		return errors.New("nothing was changed")
 	}
+	return nil
 }

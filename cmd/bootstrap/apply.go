@@ -61,10 +61,7 @@ func (a *app) apply(cmd *cobra.Command, args []string) error {
 		}
 	}
 	result := runner.Apply(ctx, plan)
-	if err := a.print(result); err != nil {
-		return err
-	}
-	return outcome(result, a.severe)
+	return a.conclude(result, a.severe)
 }
 
 // loadPlan reads a saved plan, and takes its selection and its allowance.

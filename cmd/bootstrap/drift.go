@@ -25,11 +25,8 @@ severe, and with 1 if a target can't be read.`,
 				return err
 			}
 			found := runner.Drift(cmd.Context())
-			if err := a.print(found); err != nil {
-				return err
-			}
 			a.failOn.value = cmp.Or(a.failOn.value, report.Info)
-			return outcome(found, a.severe)
+			return a.conclude(found, a.severe)
 		},
 	}
 	a.addReadingFlags(cmd)

@@ -28,3 +28,14 @@ func outcome(r report.Report, found func(report.Finding) bool) error {
 	}
 	return nil
 }
+
+// conclude prints a report, and turns it into the command's result.
+func (a *app) conclude(r report.Report, found func(report.Finding) bool) error {
+	if err := a.print(r); err != nil {
+		return err
+	}
+	return outcome(r, found)
+}
+
+// warns is true of a warning, or worse, that remains.
+func warns(f report.Finding) bool { return !f.Applied && f.Severity.AtLeast(report.Warning) }

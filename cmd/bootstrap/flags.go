@@ -107,3 +107,8 @@ func (a *app) addDestroyFlag(cmd *cobra.Command) {
 func (a *app) addApproveFlag(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&a.autoApprove, "auto-approve", false, "don't ask first")
 }
+
+func addStatusFileFlags(cmd *cobra.Command, files *run.StatusFiles, maxAge time.Duration) {
+	cmd.Flags().StringArrayVar(&files.Paths, "status", nil, "a `FILE` from status -o json, for clusters that can't be reached; may be repeated")
+	cmd.Flags().DurationVar(&files.MaxAge, "max-age", maxAge, "how old a status file may be")
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -61,15 +60,11 @@ func (a *app) writeConfig(text []byte) error {
 		}
 		return fmt.Errorf("%s was not written, since these flags make no valid config", a.file)
 	}
-	f, err := os.OpenFile(a.file, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err := createFile(a.file, text)
 	if errors.Is(err, fs.ErrExist) {
 		return fmt.Errorf("%s exists already; edit it, or name another file with -f", a.file)
 	}
 	if err != nil {
-		return err
-	}
-	_, err = f.Write(text)
-	if err := errors.Join(err, f.Close()); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(a.stdout, "Wrote %s. Put your own values in it, then run `bootstrap plan`.\n", a.file)

@@ -19,7 +19,7 @@ import (
 	"refplat.org/bootstrap/internal/scaffold"
 )
 
-func (a *app) newCommands() []*cobra.Command {
+func (a *app) newCommand() *cobra.Command {
 	cmd := group("new", "Write a claim under gitops/, from flags or prompts",
 		a.formCommand(&scaffold.Environment{}, &cobra.Command{
 			Use:   "environment",
@@ -54,7 +54,7 @@ ends and encoding, and no resource is replaced.`,
 		}),
 	)
 	cmd.Long = "Write a claim under gitops/, beside the config. It works offline.\n\n" + formHelp
-	return []*cobra.Command{cmd}
+	return cmd
 }
 
 const formHelp = `In a terminal it asks for what is missing, and offers only what the config allows.

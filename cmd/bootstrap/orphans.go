@@ -31,7 +31,7 @@ nothing an orphan, and exits with 1. It exits with 2 if it finds something.`,
 			if err != nil {
 				return err
 			}
-			return a.conclude(found)
+			return a.conclude(found, warns)
 		},
 	}
 	addStatusFileFlags(cmd, &files, time.Hour)

@@ -64,5 +64,5 @@ func (a *app) purge(ctx context.Context, name string, flags purgeFlags) error {
 	default:
 		return fmt.Errorf("nothing was changed: --confirm says %q, and the owner is %q", flags.confirmed, owner.Name)
 	}
-	return a.conclude(purge.Run(ctx))
+	return a.conclude(purge.Run(ctx), warns)
 }

@@ -84,10 +84,7 @@ func (a *app) onRollouts(cmd *cobra.Command, do func(*cobra.Command, *run.Rollou
 		if err != nil {
 			return err
 		}
-		if err := a.print(result); err != nil {
-			return err
-		}
-		return outcome(result, a.severe)
+		return a.conclude(result, a.severe)
 	}
 	a.addAccountFlag(cmd)
 	a.addClusterFlag(cmd)

@@ -31,15 +31,17 @@ clean, 1 when something could not be done, and 2 when something was found.`,
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(
-		a.initCommand(), a.validateCommand(), a.renderCommand(), a.planCommand(), a.applyCommand(), a.driftCommand(),
-		a.verifyCommand(), a.rolloutCommand(),
-		a.accountCommand(), a.exportCommand(), a.issuerCommand(), a.unlockCommand(),
-	)
-	root.AddCommand(a.adoptCommands()...)
-	root.AddCommand(a.cleanupCommands()...)
-	root.AddCommand(a.newCommands()...)
-	root.AddCommand(a.gitOpsCommands()...)
+	section := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	section("Set up", a.initCommand(), a.validateCommand(), a.planCommand(), a.applyCommand(), a.issuerCommand(), a.exportCommand())
+	section("Check", a.driftCommand(), a.verifyCommand(), a.statusCommand())
+	section("Claims", a.newCommand(), a.renderCommand(), a.adoptCommand(), a.codeownersCommand())
+	section("Operate", a.accountCommand(), a.rolloutCommand(), a.orphansCommand(), a.purgeCommand(), a.unlockCommand())
 	root.AddCommand(a.schemaCommand(), a.versionCommand())
 	a.addCompletions(root)
 	return root

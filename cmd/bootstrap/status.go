@@ -29,7 +29,7 @@ with 2 if something is not Ready, and with 1 if a cluster can't be read.`,
 			if err != nil {
 				return err
 			}
-			return a.conclude(runner.Status(cmd.Context()))
+			return a.conclude(runner.Status(cmd.Context()), warns)
 		},
 	}
 	a.addAccountFlag(cmd)

@@ -10,7 +10,6 @@ import (
 	"refplat.org/bootstrap/internal/claims"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/report"
-	"refplat.org/bootstrap/internal/suggest"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -42,10 +41,7 @@ say whether the change may merge by itself. A refused claim gives exit status 2.
 			if err != nil {
 				return err
 			}
-			if err := a.print(verdict); err != nil {
-				return err
-			}
-			return outcome(verdict, func(f report.Finding) bool { return claims.Refused(f) || a.severe(f) })
+			return a.conclude(verdict, func(f report.Finding) bool { return claims.Refused(f) || a.severe(f) })
 		},
 	}
 	cmd.Flags().StringVar(&change.Base, "base", "", "a `DIR` with the same paths as they were before the change")
@@ -61,10 +57,8 @@ func (a *app) claimsPlatform() (*config.Config, *claims.Platform, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, name := range a.options.Selection.Clusters {
-		if cfg.Clusters[name] == nil {
-			return nil, nil, fmt.Errorf("--cluster: no cluster %q; %s", name, suggest.Remedy(name, config.Names(cfg.Clusters)))
-		}
+	if err := a.options.Selection.Check(cfg); err != nil {
+		return nil, nil, err
 	}
 	return cfg, claims.NewPlatform(cfg, a.options.Selection.Clusters), nil
 }

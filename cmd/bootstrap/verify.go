@@ -34,10 +34,7 @@ sample claims for every project. A broken guarantee gives exit status 2.`,
 			if err != nil {
 				return err
 			}
-			if err := a.print(found); err != nil {
-				return err
-			}
-			return outcome(found, func(f report.Finding) bool { return f.Severity == report.Critical || a.severe(f) })
+			return a.conclude(found, func(f report.Finding) bool { return f.Severity == report.Critical || a.severe(f) })
 		},
 	}
 	cmd.PersistentFlags().BoolVar(&what.Deployed, "deployed", false, "evaluate the policies that are really in the accounts")

@@ -72,6 +72,11 @@ func (d *comparison) install(ctx context.Context, task *report.Task) error {
 		return err
 	}
 	for _, s := range d.stages {
+		if s.name == "apis" {
+			if err := d.moveAll(ctx, task, d.retreats); err != nil {
+				return err
+			}
+		}
 		if d.stale[releaseName(s.name)] {
 			task.Stepf("installing the %s stage", s.name)
 			if err := d.installStage(ctx, task, s); err != nil {

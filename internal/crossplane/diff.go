@@ -68,8 +68,8 @@ func body(o object) map[string]any {
 	return fields
 }
 
-// setDefaults does what the API server does on a write. Its own package for
-// that would bring the whole server into the binary.
+// setDefaults does what the API server does on a write, but for the status,
+// which is no part of what is compared.
 func setDefaults(value any, schema *extv1.JSONSchemaProps) {
 	if schema == nil {
 		return

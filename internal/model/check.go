@@ -75,6 +75,9 @@ func (p *Platform) checkProjectNames(c *config.Checker) {
 
 func (p *Platform) checkNamespaces(c *config.Checker) {
 	system := []string{"default", "kube-system", "kube-public", "kube-node-lease", "argocd", "kyverno", c.Crossplane.Namespace}
+	if c.GitOps != nil {
+		system = append(system, c.GitOps.Namespace)
+	}
 	for _, cluster := range c.Clusters {
 		system = append(system, cluster.Crossplane.Namespace)
 	}

@@ -111,6 +111,7 @@ const (
 	SigningKeyMissing     Code = "signing-key-unpublished"
 	ForeignCrossplane     Code = "foreign-crossplane"
 	CrossplaneUnusable    Code = "crossplane-unusable"
+	ArgoCDMissing         Code = "argocd-missing"
 	ForeignPackage        Code = "foreign-package"
 	ForeignComposition    Code = "foreign-composition"
 	ForeignProviderConfig Code = "foreign-provider-config"
@@ -129,7 +130,7 @@ var refusals = []Code{
 	InvalidConfig, Unreadable, ApplyFailed, DestroyNotAllowed, PlanStale,
 	AccountNotFound, AccountConflict, AccountUnguarded,
 	NameTaken, IdentityChanged, IssuerInvalid, StillInUse,
-	WrongCluster, SigningKeyMissing, ForeignCrossplane, CrossplaneUnusable, ForeignPackage, VersionRefused,
+	WrongCluster, SigningKeyMissing, ForeignCrossplane, CrossplaneUnusable, ArgoCDMissing, ForeignPackage, VersionRefused,
 }
 
 // Refuses reports whether the finding keeps apply from writing to its target.

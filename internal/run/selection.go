@@ -44,14 +44,19 @@ func (s Selection) includes(part string) bool {
 	return len(s.Only) == 0 || slices.Contains(s.Only, part)
 }
 
+// Check refuses a name that the config lacks.
+func (s Selection) Check(cfg *config.Config) error {
+	return errors.Join(
+		known("--only", "part", s.Only, Parts),
+		known("--account", "account", s.Accounts, config.Names(cfg.Accounts)),
+		known("--cluster", "cluster", s.Clusters, config.Names(cfg.Clusters)),
+	)
+}
+
 func (s Selection) pick(p *model.Platform) (targets, error) {
 	accounts := config.Names(p.Config.Accounts)
 	shard, shards, err := s.parseShard()
-	if err := errors.Join(err,
-		known("--only", "part", s.Only, Parts),
-		known("--account", "account", s.Accounts, accounts),
-		known("--cluster", "cluster", s.Clusters, config.Names(p.Config.Clusters)),
-	); err != nil {
+	if err := errors.Join(err, s.Check(p.Config)); err != nil {
 		return targets{}, err
 	}
 	t := targets{membership: p.Config.Organization != nil && s.includes(PartAccounts), anchors: s.includes(PartAnchors)}

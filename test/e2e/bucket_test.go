@@ -135,6 +135,7 @@ func bucketsKeepToTheMenu(c bucketAPI) {
 	c.expectRefusal(c.patch("Claim/lab-1/plain", "spec: {compositionRef: {name: bucket-gcp}}"), "a change of cloud is a teardown")
 	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {compositionUpdatePolicy: Manual}"), "the platform chooses")
 	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {compositionRevisionSelector: {matchLabels: {platform.refplat.org/channel: canary}}}"), "the platform chooses")
+	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {compositionRevisionSelector: null}"), "the platform chooses")
 	composite := "XBucket/" + c.get("Claim/shop/on-aws").text("spec.resourceRef.name")
 	c.expectRefusal(c.patch(composite, "spec: {claimRef: {namespace: lab-1}}"), "only Crossplane writes an XBucket")
 }

@@ -172,6 +172,8 @@ func (c *clusterWorld) helm(args ...string) {
 }
 
 var clusterKinds = map[string]string{
+	"Application":                      "argoproj.io/v1alpha1/applications",
+	"AppProject":                       "argoproj.io/v1alpha1/appprojects",
 	"BackupStore":                      "platform.refplat.org/v1beta1/backupstores",
 	"Account":                          "storage.azure.m.upbound.io/v1beta1/accounts",
 	"Claim":                            "platform.refplat.org/v1alpha1/buckets",

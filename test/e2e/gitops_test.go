@@ -19,11 +19,6 @@ const (
 	argoHealth   = "resource.customizations.health.platform.refplat.org_Bucket"
 )
 
-func init() {
-	clusterKinds["Application"] = "argoproj.io/v1alpha1/applications"
-	clusterKinds["AppProject"] = "argoproj.io/v1alpha1/appprojects"
-}
-
 // TestGitOps has Argo CD's kinds and no controller; kubectl applies a claim in its name.
 func TestGitOps(t *testing.T) {
 	long(t)

@@ -33,6 +33,11 @@ spec:
     # Kyverno's oldObject is never null, so this asks for the operation.
     - name: changed
       expression: request.operation == "CREATE" || {{ toJson $api.checked }}.exists(field, dyn(object.spec)[?field] != dyn(oldObject.spec)[?field])
+    {{- if $api.namespaced }}
+    # Crossplane writes back the Composition that it chose, even if the default has changed since.
+    - name: not-crossplane
+      expression: '!request.userInfo.username.startsWith({{ printf "system:serviceaccount:%s:" $.Release.Namespace | toJson }})'
+    {{- end }}
   {{- include (printf "platform.rules.%s" $name) $ | trim | nindent 2 }}
 {{- if ne $.Values.policyEngine "kyverno" }}
 ---
@@ -66,9 +71,10 @@ spec:
       expression: "oldObject == null ? {} : oldObject.{{ $steering }}.orValue({})"
     - name: steering
       expression: "object == null ? variables.steeredBefore : object.{{ $steering }}.orValue({})"
+    # With no selector, a claim that has a revision follows the newest of any channel.
     - name: channel
       expression: |-
-        variables.steering.?compositionRevisionSelector.?matchLabels.orValue({{ $stable }})
+        variables.steering.?compositionRevisionSelector.?matchLabels.orValue(has(variables.steering.compositionRevisionRef) ? {} : {{ $stable }})
   validations:
     {{- if not $api.namespaced }}
     # Such a claim names its own project, so whoever writes claims speaks for all.

@@ -30,7 +30,7 @@ spec:
           required: [spec]
           x-kubernetes-validations:
             - rule: self.metadata.name.matches("^[a-z0-9]+(-[a-z0-9]+)*$")
-              message: the name goes into the bucket's, so it takes lower-case letters and digits with single dashes between them
+              message: "metadata.name: the name goes into the bucket's, so it takes lower-case letters and digits with single dashes between them"
             # A provider keeps to the key that it has read, whatever its external name becomes.
             - rule: >-
                 !has(self.spec.keyId) || !has(oldSelf.status) || !has(oldSelf.status.keyId) || self.spec.keyId == oldSelf.status.keyId ||

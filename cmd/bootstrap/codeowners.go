@@ -8,8 +8,8 @@ import (
 	"refplat.org/bootstrap/internal/claims"
 )
 
-func (a *app) gitOpsCommands() []*cobra.Command {
-	return []*cobra.Command{{
+func (a *app) codeownersCommand() *cobra.Command {
+	return &cobra.Command{
 		Use:   "codeowners",
 		Short: "Print a CODEOWNERS file that ties each folder of claims to its team",
 		Long: `Print a CODEOWNERS file, offline. Each project's folders under gitops/ go to its
@@ -31,5 +31,5 @@ GitHub enforces the file only on a branch that requires review from code owners.
 			_, err = io.WriteString(a.stdout, file)
 			return err
 		},
-	}}
+	}
 }
