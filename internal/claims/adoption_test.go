@@ -81,7 +81,7 @@ func TestRolesTrustTheStandbyThatWouldTakeTheirClaim(t *testing.T) {
 }
 
 func TestABucketHasOneClaim(t *testing.T) {
-	const adopting = "bucketName: old-backups"
+	const adopting, key = "bucketName: old-backups", "keyId: 01234567-89ab-cdef-0123-456789abcdef"
 	own := newRepository(t, withStandby).on("main").render(storeOf("a", "")).cloudName("bucket")
 	for name, c := range map[string]struct {
 		claims map[string]string // by cluster/name
@@ -89,6 +89,8 @@ func TestABucketHasOneClaim(t *testing.T) {
 	}{
 		"a standby's copy":       {map[string]string{"main/a": adopting, "next/a": adopting}, nil},
 		"a copy that differs":    {map[string]string{"main/a": "", "next/a": "lockDays: 1"}, []string{"give a standby's copy the same spec"}},
+		"a copy alone":           {map[string]string{"next/a": ""}, []string{"nothing manages it"}},
+		"one key":                {map[string]string{"main/a": key, "main/b": key}, []string{"taking a key", "taking a key", "is also BackupStore/a's"}},
 		"two adopters":           {map[string]string{"main/a": adopting, "main/b": adopting}, []string{"the bucket old-backups is also BackupStore/a's"}},
 		"a maker and an adopter": {map[string]string{"main/a": "", "main/b": "bucketName: " + own}, []string{"the bucket " + own + " is also BackupStore/a's"}},
 	} {
@@ -123,4 +125,9 @@ func TestChangesOfManagement(t *testing.T) {
 	}
 	_, findings := r.gate(Change{Paths: []string{r.write("new.yaml", storeOf("new", managed))}})
 	expect(t, findings, "managing replaces")
+
+	r.write("base/old.yaml", storeOf("old", managed))
+	archiving := strings.Replace(storeOf("old", managed), "writers: {", "writers: {new: {prefix: archive/, access: write-only, serviceAccount: {namespace: alpha, name: new}}, ", 1)
+	_, findings = r.gate(Change{Paths: []string{r.write("old.yaml", archiving)}, Base: "base"})
+	expect(t, findings, "expires whatever lies under archive/")
 }

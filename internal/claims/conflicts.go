@@ -23,9 +23,9 @@ type spec struct {
 			AWS struct{ PolicyStatements []struct{} }
 		}
 	}
-	BucketName, Management  string
-	RetentionDays, LockDays int
-	Writers                 map[string]struct {
+	BucketName, Management, KeyID string
+	RetentionDays, LockDays       int
+	Writers                       map[string]struct {
 		Prefix        string
 		RetentionDays int
 	}
@@ -65,12 +65,17 @@ func (o owners) take(c *claim, key, name, as, remedy string) bool {
 	return false
 }
 
+func placed(c *claim, on *config.Cluster) string {
+	return c.project() + "'s " + c.id() + " in account " + on.Account
+}
+
+func dataOf(c *claim, on *config.Cluster) string { return "the data of " + placed(c, on) }
+
 // takeData gives a claim's cloud resources to one active cluster of an account.
 // A standby may hold the claim too, but only as it is: promotion must change nothing.
 func (o owners) takeData(c *claim, on *config.Cluster) {
-	what := c.project() + "'s " + c.id() + " in account " + on.Account
-	if on.Standby || o.take(c, "metadata.name", "the data of "+what, "", "keep it to one cluster of the account, or make the other a standby") {
-		o.take(c, "spec", "the spec of "+what, fmt.Sprintf("%#v", c.Object["spec"]), "give a standby's copy the same spec")
+	if on.Standby || o.take(c, "metadata.name", dataOf(c, on), "", "keep it to one cluster of the account, or make the other a standby") {
+		o.take(c, "spec", "the spec of "+placed(c, on), fmt.Sprintf("%#v", c.Object["spec"]), "give a standby's copy the same spec")
 	}
 }
 
@@ -86,12 +91,22 @@ func (p *Platform) checkConflicts(claims []*claim) {
 				taken.takeData(c, p.model.Config.Clusters[cluster])
 			}
 		}
+		if s.KeyID != "" {
+			taken.take(c, "spec.keyId", "the key "+s.KeyID, c.id(), "each store writes its key's policy, so give each its own")
+		}
 		// Stages share a product's repositories, and nothing else does.
 		for _, service := range config.Names(s.Services) {
 			taken.take(c, "spec.services."+service, "the repository team-"+c.project()+"/"+s.Product+"-"+service, s.Product, "rename the service")
 		}
 		for i, domain := range s.Domains {
 			taken.take(c, config.Item("spec.domains", i), "the hostname "+domain, "", "give each environment its own")
+		}
+	}
+	for _, c := range claims {
+		for _, cluster := range c.clusters {
+			if on := p.model.Config.Clusters[cluster]; on.Standby && taken[dataOf(c, on)].claim == nil && c.GetKind() != kindEnvironment {
+				c.addf(report.NeedsReview, "metadata.name", "cluster %s is a standby, and among these files no active cluster has this claim, so nothing manages it", cluster)
+			}
 		}
 	}
 }

@@ -99,7 +99,8 @@ func someOf(random *rand.Rand, from []string) string {
 }
 
 func randomPlatform(random *rand.Rand) string {
-	text := "version: 1\nprefix: acme\nregion: us-east-1\ngitops: {repository: https://git.example.com/platform}\naccounts: {home: {id: \"012345678901\"}}\nprojects:\n"
+	text := "version: 1\nprefix: acme\nregion: us-east-1\ngitops: {repository: https://git.example.com/platform}\n" +
+		"state: {local: state}\naccounts: {a0: {id: \"000000000000\"}, a1: {id: \"000000000001\"}, a2: {id: \"000000000002\"}}\nprojects:\n"
 	for i, project := range deliveryProjects {
 		text += fmt.Sprintf("  %s: {retired: %t}\n", project, i == 0 && random.IntN(4) == 0)
 	}
@@ -110,15 +111,16 @@ func randomPlatform(random *rand.Rand) string {
 		if strings.Contains(keys, config.APIEnvironment) {
 			keys += ", baseDomain: example.com, stages: " + someOf(random, deliveryStages)
 		}
+		account := i
 		switch roll := random.IntN(6); {
 		case i == 0:
 			first = keys
 		case roll == 0:
 			keys += ", retired: true"
 		case roll == 1:
-			keys = first + ", standby: true"
+			keys, account = first+", standby: true", 0
 		}
-		text += fmt.Sprintf("  %s: {account: home, issuer: https://oidc.example.com/%d, %s}\n", cluster, i, keys)
+		text += fmt.Sprintf("  %s: {account: a%d, issuer: https://oidc.example.com/%d, %s}\n", cluster, account, i, keys)
 	}
 	return text
 }

@@ -118,8 +118,8 @@ func TestTwoClaimsOneName(t *testing.T) {
 }
 
 func TestTwoClustersOfAnAccountCannotShareAClaim(t *testing.T) {
-	r := newRepository(t, envelope.Config+"    projects: [alpha]\n  second: {account: home, eks: second, apis: [environment], projects: [alpha]}\n")
-	_, findings := r.gate(Change{Paths: []string{r.write("c.yaml", shopDev)}})
+	r := newRepository(t, envelope.Config+"    projects: [alpha]\n  second: {account: home, eks: second, projects: [alpha]}\n")
+	_, findings := r.gate(Change{Paths: []string{r.write("c.yaml", storeOf("a", ""))}})
 	expect(t, findings, "two clusters would each own")
 }
 

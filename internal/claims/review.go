@@ -48,6 +48,9 @@ func review(c, before *claim) {
 		foreign = before.spec().observed()
 		reviewLosses(s, before.spec(), reason)
 	}
+	if s.KeyID != "" && !s.observed() && (before == nil || !before.valid || before.spec().KeyID != s.KeyID) {
+		reason("spec.keyId", "taking a key replaces its policy")
+	}
 	if foreign && !s.observed() {
 		reason("spec.management", "managing replaces the bucket's policy, lifecycle rules and tags, and its retention expires older objects; see `bootstrap adopt`")
 	}
@@ -82,6 +85,15 @@ func reviewLosses(now, was spec, reason func(key, format string, args ...any)) {
 			reason("spec.writers", "writer %s no longer has %s, which leaves its data with no owner", name, old.Prefix)
 		case cmp.Or(w.RetentionDays, now.RetentionDays) < cmp.Or(old.RetentionDays, was.RetentionDays):
 			reason("spec.writers."+name, "its retention is shorter, so older backups expire")
+		}
+	}
+	prefixes := map[string]bool{}
+	for _, w := range was.Writers {
+		prefixes[w.Prefix] = true
+	}
+	for _, name := range config.Names(now.Writers) {
+		if _, had := was.Writers[name]; !had && !prefixes[now.Writers[name].Prefix] && !now.observed() {
+			reason("spec.writers."+name, "its retention also expires whatever lies under %s already", now.Writers[name].Prefix)
 		}
 	}
 	if now.observed() && !was.observed() {

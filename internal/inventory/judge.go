@@ -38,11 +38,15 @@ type Claims struct {
 	clusters []Cluster
 	all      []Claim
 	users    map[report.Ref][]Claim
+	holds    []Hold
 }
 
+// Hold keeps a project's resources, or only one environment's.
+type Hold struct{ Project, Environment, Reason string }
+
 // NewClaims must be given every cluster, or what another owns would look orphaned.
-func NewClaims(clusters []Cluster) *Claims {
-	c := &Claims{clusters: clusters, users: map[report.Ref][]Claim{}}
+func NewClaims(clusters []Cluster, holds ...Hold) *Claims {
+	c := &Claims{clusters: clusters, holds: holds, users: map[report.Ref][]Claim{}}
 	for _, cluster := range clusters {
 		for _, root := range cluster.Live.Objects {
 			claim := Claim{root, cluster}
@@ -80,6 +84,7 @@ type State int
 const (
 	Owned          State = iota // a claim or managed resource names it
 	Kept                        // none does, but it may be needed all the same
+	Doubtful                    // none does, but a claim that may is unfinished or out of sight
 	Decommissioned              // its environment has been given up, and nothing else names it
 	Orphaned
 )
@@ -143,7 +148,12 @@ func (c *Claims) judge(account string, r Resource) Verdict {
 	for _, claim := range c.all {
 		mayOwn := (claim.Project == r.Project || claim.Project == "") && (r.Kind == Repository || claim.buildsIn(account))
 		if claim.Incomplete && !claim.Decommissioning() && mayOwn {
-			return Verdict{r, Kept, fmt.Sprintf("%s has not composed all its resources, and may own it; see `bootstrap status`", claim)}
+			return Verdict{r, Doubtful, fmt.Sprintf("%s has not composed all its resources, and may own it; see `bootstrap status`", claim)}
+		}
+	}
+	for _, hold := range c.holds {
+		if hold.Project == r.Project && (hold.Environment == "" || r.Owner == Owner{Environment, hold.Environment}) {
+			return Verdict{r, Doubtful, hold.Reason}
 		}
 	}
 	for _, cluster := range c.clusters {

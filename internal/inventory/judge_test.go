@@ -36,7 +36,7 @@ func TestJudge(t *testing.T) {
 		"named by a loose resource":    {queue, []Cluster{cluster("a", here, ending, uses[0])}, Owned, Environment},
 		"shared with another account":  {repository, []Cluster{cluster("a", there, active)}, Owned, Repository},
 		"a repository outlasts stages": {repository, []Cluster{cluster("a", here, ending)}, Owned, Repository},
-		"a claim is still composing":   {queue, []Cluster{cluster("a", here, report.Object{Project: "shop", Incomplete: true})}, Kept, Environment},
+		"a claim is still composing":   {queue, []Cluster{cluster("a", here, report.Object{Project: "shop", Incomplete: true})}, Doubtful, Environment},
 		"another project's is":         {queue, []Cluster{cluster("a", here, report.Object{Project: "wiki", Incomplete: true})}, Orphaned, Environment},
 		"newer than a status file":     {queue, []Cluster{{File: "a.json", Live: &report.Live{ReadAt: now.Add(-time.Hour)}}}, Kept, Environment},
 	} {

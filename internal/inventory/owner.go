@@ -36,9 +36,9 @@ func (l *Listing) add(scope names.Scope, r Resource, t tags) {
 	case Role:
 		named = r.ARN == scope.RoleARN(names.WorkloadPath+r.Project+"/"+r.Name) && (named || strings.HasPrefix(r.Name, strings.TrimSuffix(names.PodRoles(r.Project), "*")))
 	case Repository:
-		named = strings.HasPrefix(r.Name, "team-"+r.Project+"/")
-	case Bucket:
-		// A bucket that was only observed may have such a name and tag, but never the provider's own.
+		named = strings.HasPrefix(r.Name, "team-"+r.Project+"/") && t["Team"] == r.Project && t["Product"] != "" && t["Service"] != ""
+	case Bucket, Queue, Topic, Table:
+		// One that was made by hand, or only observed, may have such a name and tag, but never the provider's own.
 		named = named && t["crossplane-providerconfig"] == r.Project
 	case Key:
 		named = r.Owner.Name != ""

@@ -80,6 +80,28 @@ func (p *Platform) checkAdoption(c *config.Checker) {
 			p.checkStandby(c, name)
 		}
 	}
+	for _, account := range config.Names(p.clusters) {
+		p.checkOneManager(c, account)
+	}
+}
+
+// checkOneManager refuses two clusters that would get one environment's file, and fight over its roles.
+func (p *Platform) checkOneManager(c *config.Checker, account string) {
+	managers := map[[2]string]string{}
+	for _, name := range p.clusters[account] {
+		if c.Clusters[name].Standby {
+			continue
+		}
+		for _, team := range p.Teams(name) {
+			for _, stage := range c.Clusters[name].Stages {
+				if other := managers[[2]string{team, stage}]; other != "" && other != name {
+					c.Failf("clusters."+name+".stages", "cluster %s also manages project %s's stage %s in this account; give each stage to one of them, or make one a standby", other, team, stage)
+					return
+				}
+				managers[[2]string{team, stage}] = name
+			}
+		}
+	}
 }
 
 func (p *Platform) checkExisting(c *config.Checker, key, project, bucket string) {

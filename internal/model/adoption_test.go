@@ -33,6 +33,10 @@ func TestAdoptionIsChecked(t *testing.T) {
 			strings.Replace(standby("account: home, projects: [shop], apis: [environment], stages: [dev, prod]"), "eks: prod,", "eks: prod, apis: [environment], stages: [prod],", 1),
 			"holds project shop's stage dev",
 		},
+		{
+			strings.Replace(withClusters(1, "  next%d: {account: home, eks: next, projects: [shop], apis: [environment]}\n"), "eks: prod,", "eks: prod, apis: [environment], stages: [prod],", 1),
+			"also manages project shop's stage prod",
+		},
 		{strings.ReplaceAll(twoClusters, "account: home,", "account: home, standby: true,"), "clusters.k3s.standby: a standby only observes"},
 	} {
 		if _, err := config.Parse("platform.yaml", []byte(c.text), Check); !strings.Contains(fmt.Sprint(err), c.want) {

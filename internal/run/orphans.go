@@ -92,7 +92,11 @@ func (r *Runner) readClaims(ctx context.Context, saved recorded) (*inventory.Cla
 	if report.New(targets...).Failed() {
 		return nil, targets
 	}
-	return inventory.NewClaims(clusters), targets
+	holds, err := r.holds(ctx, clusters)
+	if err != nil {
+		return nil, append(targets, failed(ctx, report.Target{Kind: report.Claims, Name: "gitops"}, report.Unreadable, err))
+	}
+	return inventory.NewClaims(clusters, holds...), targets
 }
 
 // readOrRecall turns to a status file only if the cluster itself can't be read.
@@ -140,6 +144,9 @@ func (s stock) report(t report.Target, claims *inventory.Claims) report.Target {
 			continue
 		case inventory.Kept:
 			findings.Addf(report.Kept, report.Info, "", v.ARN, "no claim names it, but %s", v.Reason).Details = v.Aliases
+			continue
+		case inventory.Doubtful:
+			findings.Addf(report.Kept, report.Warning, "", v.ARN, "can't be purged: %s", v.Reason).Details = v.Aliases
 			continue
 		case inventory.Decommissioned:
 			findings.Addf(report.Decommissioned, report.Warning, "", v.ARN, "its environment is decommissioning; `bootstrap purge %s` destroys it", v.Owner)

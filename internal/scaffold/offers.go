@@ -34,7 +34,7 @@ func among(choices []string, value string) []string {
 func (r Repository) clusters(api, project string) []string {
 	return keep(config.Names(r.config.Clusters), func(name string) bool {
 		c := r.config.Clusters[name]
-		return !c.Retired && slices.Contains(c.APIs, api) && (project == "" || slices.Contains(c.Projects, project))
+		return !c.Retired && !c.Standby && slices.Contains(c.APIs, api) && (project == "" || slices.Contains(c.Projects, project))
 	})
 }
 

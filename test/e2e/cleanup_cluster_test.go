@@ -72,8 +72,8 @@ func TestCleanup(t *testing.T) {
 		pages, key = c.get(store).text("status.bucketName"), c.get(store).text("status.keyId")
 		s := c.seeder()
 		s.fill(docs)
-		s.stores(stores[0], stores[1], stores[2], map[string]string{"project": "shop", "Team": "shop", "Product": "web", "Stage": "dev"})
-		s.repository("team-shop/web-api", map[string]string{"project": "shop", "Team": "shop", "Product": "web"})
+		s.stores(stores[0], stores[1], stores[2], map[string]string{"project": "shop", "Team": "shop", "Product": "web", "Stage": "dev", "crossplane-providerconfig": "shop"})
+		s.repository("team-shop/web-api", map[string]string{"project": "shop", "Team": "shop", "Product": "web", "Service": "api"})
 		c.writesNothing(func() {
 			c.bootstrap(0, "orphans").says("0 orphaned", "GCP and Azure are not listed")
 			c.bootstrap(1, "purge", "shop-web-dev", "--confirm", "shop-web-dev").says("is not decommissioned")

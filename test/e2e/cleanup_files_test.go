@@ -5,6 +5,8 @@ package e2e
 import (
 	"cmp"
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -60,11 +62,14 @@ func TestCleanupFromStatusFiles(t *testing.T) {
 	replacedKey, adoptedKey, untaggedKey := s.key("Encrypts the bucket "+live, ours), s.key("Encrypts the bucket old-backups", ours), s.key("", nil)
 	s.key("Regulated environments", map[string]string{"project": "shop", "bootstrap:owner": "acme"})
 	s.key("Someone else's", map[string]string{"project": "shop"})
-	dev := map[string]string{"project": "shop", "Team": "shop", "Product": "web", "Stage": "dev"}
+	dev := map[string]string{"project": "shop", "Team": "shop", "Product": "web", "Stage": "dev", "Service": "api", "crossplane-providerconfig": "shop"}
 	environment := []string{"acme-shop-web-dev-jobs", "acme-shop-web-dev-news", "acme-shop-web-dev-carts", "Pod-shop-web-dev-api"}
 	s.stores(environment[0], environment[1], environment[2], dev)
 	s.role(environment[3], dev)
 	s.repository("team-shop/web-api", dev)
+	byHand := map[string]string{"project": "shop"}
+	s.stores("acme-shop-own-jobs", "acme-shop-own-news", "acme-shop-own-ledger", byHand)
+	s.repository("team-shop/own", byHand)
 	s.ok(s3.NewFromConfig(s.cfg).PutObject(t.Context(), &s3.PutObjectInput{
 		Bucket: new(locked), Key: new("dump"), Body: strings.NewReader("data"), ChecksumAlgorithm: "SHA256",
 		ObjectLockMode: "GOVERNANCE", ObjectLockRetainUntilDate: new(time.Now().Add(time.Hour)),
@@ -109,6 +114,19 @@ func TestCleanupFromStatusFiles(t *testing.T) {
 	w.AWS.ResetCalls()
 	orphans(2).lists(report.Orphan, append([]string{gone, goneKey, taken, locked, "web-api"}, environment...)...).lists(report.Kept, replacedKey, adoptedKey)
 	readRoleAllows(t, w.AWS.Calls())
+
+	t.Log("a claim that is in git, and not yet on its cluster, keeps its project's data")
+	w.write("gitops/backupstores/shop/main/gone.yaml", "{apiVersion: platform.refplat.org/v1beta1, kind: BackupStore, metadata: {name: gone}, spec: {project: shop}}")
+	s.removes(func() {
+		orphans(2).lists(report.Orphan).says("BackupStore/gone is in git and not on cluster main")
+		purge(1, gone).says("deliver it, or remove")
+		must(t, os.RemoveAll(filepath.Join(w.dir, "gitops")))
+		w.configure(strings.Replace(unreachableConfig, "{account: home,", "{account: home, apis: [environment],", 1) + "gitops: {repository: \"https://git.example.com/platform.git\"}\n")
+		purge(1, gone).says("up-to-date checkout")
+		w.write("gitops/environments/shop/web/dev.yaml", "{kind: XEnvironment, metadata: {name: shop-web-dev}, spec: {team: shop, lifecycle: {phase: decommissioning}}}")
+		purge(1, "shop-web-dev").says("Argo CD would put its claim back")
+		w.configure(unreachableConfig)
+	})
 
 	t.Log("purge refuses")
 	s.removes(func() {

@@ -54,9 +54,11 @@ jobs:
           GH_TOKEN: ${{ github.token }}
         shell: bash
         run: |
-          head=$(gh api "repos/$GITHUB_REPOSITORY/git/ref/heads/main" --jq .object.sha)
-          if [[ $head != "$GITHUB_SHA" ]]; then
-            echo "::error::main has moved on to $head, whose run takes the place of this one."
+          # Claims merge by themselves, and start no run. GitHub lists 300 files at most.
+          current=$(gh api "repos/$GITHUB_REPOSITORY/compare/$GITHUB_SHA...main" --jq '.behind_by == 0 and (.files | length < 300) and
+            all(.files[] | .filename, .previous_filename // empty; startswith("gitops/"))')
+          if [[ $current != true ]]; then
+            echo "::error::main has moved on by more than claims, and its own run takes the place of this one."
             exit 1
           fi
       - uses: aws-actions/configure-aws-credentials@v5

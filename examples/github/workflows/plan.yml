@@ -29,6 +29,9 @@ jobs:
           repository: ${{ vars.BOOTSTRAP_REPOSITORY }}
           ref: ${{ vars.BOOTSTRAP_REF }}
       - run: bootstrap validate
+      # A change to the config can make claims collide, or leave them with no cluster.
+      - if: hashFiles('gitops/**/*.yaml') != ''
+        run: bootstrap validate gitops --base .
       - uses: aws-actions/configure-aws-credentials@v5
         with:
           role-to-assume: arn:aws:iam::123456789012:role/deployer/ci-acme-plan

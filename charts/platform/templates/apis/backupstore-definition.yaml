@@ -137,7 +137,7 @@ spec:
                   description: What this cluster does with the bucket, which is observe, manage or standby.
                   type: string
                 keyId:
-                  description: Give this as spec.keyId to a recreated claim, so that it can read the old objects.
+                  description: Give this as spec.keyId to a recreated claim, so that it makes no second key.
                   type: string
                 keyArn: {type: string}
                 writers:
