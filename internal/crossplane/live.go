@@ -37,6 +37,23 @@ func cloudOf(group string) (cloud, service string) {
 func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 	values := c.want.Values
 	live := &report.Live{Tool: version.Tool, Prefix: values.Constants.Prefix, APIGroup: values.APIGroup, ReadAt: time.Now().UTC()}
+	objects, err := c.users(ctx)
+	if err != nil {
+		return nil, err
+	}
+	warnings, err := c.warnings(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if live.Objects, err = growForest(objects, warnings, values); err != nil {
+		return nil, err
+	}
+	live.AccountID, err = c.buildsIn(ctx)
+	return live, err
+}
+
+// users returns every claim and managed resource, as the cluster holds them.
+func (c *Cluster) users(ctx context.Context) ([]object, error) {
 	served, err := c.served(ctx)
 	if err != nil {
 		return nil, err
@@ -47,7 +64,7 @@ func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 	// Claims first, so that a resource made meanwhile is seen and never missed.
 	var claims, managed []schema.GroupVersionResource
 	for _, name := range config.Names(served) {
-		if resource := served[name]; resource.Group == values.APIGroup {
+		if resource := served[name]; resource.Group == c.want.Values.APIGroup {
 			claims = append(claims, resource)
 		} else if cloud, _ := cloudOf(resource.Group); cloud != "" && !strings.Contains(resource.Resource, "providerconfig") {
 			managed = append(managed, resource)
@@ -61,15 +78,7 @@ func (c *Cluster) Live(ctx context.Context) (*report.Live, error) {
 		}
 		objects = append(objects, listed...)
 	}
-	warnings, err := c.warnings(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if live.Objects, err = growForest(objects, warnings, values); err != nil {
-		return nil, err
-	}
-	live.AccountID, err = c.buildsIn(ctx)
-	return live, err
+	return objects, nil
 }
 
 // checkServed keeps a gap in discovery, as after a restart, from passing for a lack of claims.

@@ -35,25 +35,6 @@ func (c *Cluster) served(ctx context.Context) (map[string]schema.GroupVersionRes
 	return served, err
 }
 
-// users returns every claim and managed resource in the cluster.
-func (c *Cluster) users(ctx context.Context) ([]object, error) {
-	served, err := c.served(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var users []object
-	for _, name := range config.Names(served) {
-		if group := served[name].Group; group == c.want.Values.APIGroup || strings.HasSuffix(group, cloudGroup) && !strings.Contains(served[name].Resource, "providerconfig") {
-			objects, err := c.list(ctx, served[name], "", "")
-			if err != nil {
-				return nil, err
-			}
-			users = append(users, objects...)
-		}
-	}
-	return users, nil
-}
-
 // checkInUse refuses to remove what a claim or a managed resource still needs.
 func (d *comparison) checkInUse(ctx context.Context) error {
 	if slices.Contains(d.unwantedReleases(), coreRelease) {

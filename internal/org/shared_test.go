@@ -2,6 +2,7 @@ package org
 
 import (
 	"fmt"
+	"regexp"
 	"testing"
 
 	sdk "github.com/aws/aws-sdk-go-v2/service/organizations"
@@ -54,5 +55,20 @@ func TestAUnitWithASlashInItsNameIsNotAPath(t *testing.T) {
 		f.add("prod", taggedAs("acme", "prod"))
 		f.list(entry("prod"))
 		f.same("differences", []string{"unit/Workloads unit-missing", "unit/Workloads/Prod unit-missing", "account/prod account-moved"}, f.differences())
+	})
+}
+
+func TestAUnitIsTrustedOnlyWhileAllInItAreGuarded(t *testing.T) {
+	simulate(t, organizations.Settings{}, func(f *fixture) {
+		f.list(entry("prod"))
+		f.converge()
+		path, err := f.view().GuardedUnit(f.t.Context(), "Workloads/Prod")
+		f.must(err)
+		if !regexp.MustCompile(`^o-\w+/r-\w+/ou-[-\w]+/ou-[-\w]+/$`).MatchString(path) {
+			f.t.Errorf("the unit's path is %q", path)
+		}
+		f.must(f.AddAccount(organizations.Account{ID: "999988887777", Name: "guest", Email: "guest@example.com", OU: "Workloads/Prod"}))
+		_, err = f.view().GuardedUnit(f.t.Context(), "Workloads/Prod")
+		f.says(err, "account 999988887777 in it has no guardrails")
 	})
 }
