@@ -21,6 +21,8 @@ func (s spec) observed() bool {
 
 // checkAdoptions finds a bucket that one claim names, and another names or makes.
 func (p *Platform) checkAdoptions(claims []*claim) {
+	// A claim that admission refuses has no bucket, and may not even compose.
+	claims = slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return c.refused })
 	var adopters []*claim
 	// Only a name within a project's pattern can be one that its claims make.
 	atRisk := map[string]bool{}

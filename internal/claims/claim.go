@@ -46,6 +46,7 @@ type claim struct {
 	file     *file
 	owner    string   // its project
 	clusters []string // where it would go
+	refused  bool     // by an admission rule
 	valid    bool     // it fits its schema, and has its defaults
 }
 

@@ -108,6 +108,7 @@ func (r *rules) check(c, before *claim) {
 		if holds == types.True {
 			continue
 		}
+		c.refused = true
 		var message ref.Val
 		if err == nil {
 			message, _, err = rule.message.Eval(input)

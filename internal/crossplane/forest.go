@@ -161,21 +161,12 @@ func (f forest) addComposed(node *report.Object, o object, fields liveFields) (b
 	return below, nil
 }
 
-// find returns the object that a link means, unless it has a place already. A
-// legacy composite's link may name no namespace.
+// find returns the object that a link means, unless it has a place already.
 func (f forest) find(l link) object {
-	candidates := []link{l.unversioned()}
-	if l.Namespace == "" {
-		for _, project := range f.values.Projects {
-			candidates = append(candidates, link{l.group(), l.Kind, project.Namespace, l.Name})
-		}
+	if f.placed[l.unversioned()] {
+		return nil
 	}
-	for _, candidate := range candidates {
-		if o := f.objects[candidate]; o != nil && !f.placed[candidate] {
-			return o
-		}
-	}
-	return nil
+	return f.objects[l.unversioned()]
 }
 
 func (f forest) projectOfNamespace(namespace string) string {

@@ -28,7 +28,7 @@ spec:
   compositionRevisionRef: {name: bucket-gcp-1}
   resourceRefs:
     - {apiVersion: storage.gcp.m.upbound.io/v1beta1, kind: BucketIAMPolicy, name: lost}
-    - {apiVersion: storage.gcp.m.upbound.io/v1beta1, kind: Bucket, name: b}
+    - {apiVersion: storage.gcp.m.upbound.io/v1beta1, kind: Bucket, namespace: crossplane-project-shop, name: b}
 status: {conditions: [{type: Ready, status: "False", reason: Creating}, {type: Synced, status: "True"}]}
 ---
 apiVersion: example.org/v1alpha1

@@ -53,7 +53,7 @@ func (c *clusterWorld) denied(reason string, err error) {
 
 // guardThePlatform needs the claim ledger.
 func (c *clusterWorld) guardThePlatform() {
-	const managed, definitions = "only the platform writes AWS managed resources", "only the platform changes Compositions"
+	const managed, definitions = "only the platform writes managed resources", "only the platform changes Compositions"
 	tenant := c.tenant()
 	for _, manifest := range []string{
 		`{apiVersion: s3.aws.m.upbound.io/v1beta1, kind: Bucket, metadata: {name: mine, namespace: crossplane-project-shop}, spec: {forProvider: {region: us-east-1}}}`,

@@ -43,7 +43,7 @@ func (s composedStore) checkNames() {
 	status := s.claim.DeepCopy().Object["status"].(map[string]any)
 	delete(status, "conditions")
 	s.equal("status", map[string]any{
-		"bucketName": storeBucket, "region": "us-east-1",
+		"bucketName": storeBucket, "region": "us-east-1", "management": "manage",
 		"keyId": keyID, "keyArn": "arn:aws:kms:us-east-1:" + clusterAccount + ":key/" + keyID,
 		"writers": map[string]any{
 			"db":     map[string]any{"roleArn": storeRoles + "acme-shop-ledger-db", "url": "s3://" + storeBucket + "/pg/"},

@@ -3,14 +3,12 @@
 package e2e
 
 import (
-	"os"
-	"strings"
 	"testing"
-	"text/template"
 
 	"github.com/aws/aws-sdk-go-v2/service/iam"
-	"sigs.k8s.io/yaml"
 
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/policy"
@@ -18,27 +16,7 @@ import (
 	"refplat.org/bootstrap/test/fleet"
 )
 
-// composedTrust returns the trust that the Compositions write for a service account.
-func composedTrust(t *testing.T, cluster map[string]any, namespace string) policy.Document {
-	t.Helper()
-	source, err := os.ReadFile("../../charts/platform/compositions/shared/trust.tmpl")
-	must(t, err)
-	parsed, err := template.New("").Funcs(template.FuncMap{"toJson": func(s string) string { return `"` + s + `"` }}).Parse(string(source))
-	must(t, err)
-	var statements strings.Builder
-	must(t, parsed.ExecuteTemplate(&statements, "workload.trust", map[string]any{
-		"cluster": cluster, "serviceAccount": map[string]string{"namespace": namespace, "name": "backup"},
-	}))
-	text, err := yaml.YAMLToJSON([]byte("Version: \"" + policy.Version + "\"\nStatement:" + statements.String()))
-	must(t, err)
-	trust, err := policy.Parse(string(text))
-	must(t, err)
-	return trust
-}
-
-func TestDriftReportsStrangersAndApplyLeavesThem(t *testing.T) {
-	w := newWorld(t)
-	f := w.anchoredFleet(`
+const strangersConfig = `
 version: 1
 prefix: acme
 region: us-east-1
@@ -50,11 +28,26 @@ clusters:
 projects:
   shop: {namespaces: [payments]}
   wiki: {}
-`)
+`
+
+// composedTrust returns the trust policy that the Composition gives a writer of project shop.
+func composedTrust(t *testing.T, cluster, namespace string) policy.Document {
+	t.Helper()
+	cfg, err := config.Parse("platform.yaml", []byte(strangersConfig))
+	must(t, err)
+	store, err := claims.NewPlatform(cfg, nil).ComposeSample(t.Context(), cluster, []byte(`{apiVersion: platform.refplat.org/v1beta1, kind: BackupStore, metadata: {name: s},
+  spec: {project: shop, retentionDays: 1, writers: {w: {prefix: w/, access: write-only, serviceAccount: {name: backup, namespace: `+namespace+`}}}}}`))
+	must(t, err)
+	trust, err := policy.Parse(clusterObject{store.Objects["role.w"]}.text("spec.forProvider.assumeRolePolicy"))
+	must(t, err)
+	return trust
+}
+
+func TestDriftReportsStrangersAndApplyLeavesThem(t *testing.T) {
+	w := newWorld(t)
+	f := w.anchoredFleet(strangersConfig)
 	a := f.Accounts[0]
 	h := newTamperer(t, f, a)
-	k3s := map[string]any{"partition": "aws", "accountId": a.Scope.Account, "issuers": []string{"oidc.example.com/k3s"}}
-	eks := map[string]any{"eksName": "prod", "eksArn": a.Scope.Regional("eks", "us-east-1", "cluster/prod")}
 	boundary := a.Scope.PolicyARN(a.Scope.Boundary())
 	workload := func(project, name, tag string, boundary *string, trust policy.Document) (arn string) {
 		path := names.WorkloadPath + project + "/"
@@ -66,8 +59,8 @@ projects:
 	}
 	outsider := policy.New(trustInOutsider)
 
-	workload("shop", "web", "shop", &boundary, composedTrust(t, k3s, "shop-dev"))
-	workload("shop", "pod", "shop", &boundary, composedTrust(t, eks, "payments"))
+	workload("shop", "web", "shop", &boundary, composedTrust(t, "k3s", "shop-dev"))
+	workload("shop", "pod", "shop", &boundary, composedTrust(t, "prod", "payments"))
 	must(t, fleet.CreateRole(h.ctx, h.Client, model.Role{Name: "unrelated", Path: "/", Trust: outsider}))
 	expectDrift(t, w.driftOfAnchors(0).report(), nil)
 
@@ -81,11 +74,11 @@ projects:
 	h.did(h.CreateGroup(h.ctx, &iam.CreateGroupInput{GroupName: new("ops")}))
 	h.did(h.AttachGroupPolicy(h.ctx, &iam.AttachGroupPolicyInput{GroupName: new("ops"), PolicyArn: &deployerPolicy}))
 	want := []string{
-		driftLine(workload("shop", "unbounded", "shop", nil, composedTrust(t, k3s, "shop")), report.WorkloadUnbounded, report.Critical),
-		driftLine(workload("shop", "mistagged", "wiki", &boundary, composedTrust(t, k3s, "shop")), report.WorkloadMistagged, report.Critical),
+		driftLine(workload("shop", "unbounded", "shop", nil, composedTrust(t, "k3s", "shop")), report.WorkloadUnbounded, report.Critical),
+		driftLine(workload("shop", "mistagged", "wiki", &boundary, composedTrust(t, "k3s", "shop")), report.WorkloadMistagged, report.Critical),
 		driftLine(workload("shop", "open", "shop", &boundary, outsider), report.WorkloadTrust, report.Critical),
-		driftLine(workload("shop", "neighbour", "shop", &boundary, composedTrust(t, k3s, "wiki")), report.WorkloadTrust, report.Critical),
-		driftLine(workload("wiki", "unserved", "wiki", &boundary, composedTrust(t, eks, "wiki")), report.WorkloadTrust, report.Critical),
+		driftLine(workload("shop", "neighbour", "shop", &boundary, composedTrust(t, "k3s", "wiki")), report.WorkloadTrust, report.Critical),
+		driftLine(workload("wiki", "unserved", "wiki", &boundary, composedTrust(t, "prod", "wiki")), report.WorkloadTrust, report.Critical),
 	}
 	for _, stranger := range []string{"role/deployer/squatter", "role/borrower", "policy/deployer/extra", "user/deployer/lodger", "user/intern", "group/ops"} {
 		want = append(want, driftLine(a.Scope.IAM(stranger), report.Stranger, report.Critical))

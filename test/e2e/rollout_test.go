@@ -34,6 +34,7 @@ func (c *clusterWorld) otherRelease(file, old, replacement string) func(status i
 }
 
 func rollOutBuckets(c bucketAPI) {
+	long(c.t)
 	const canary, stable, template = "Claim/lab-1/plain", "Claim/shop/on-aws", "compositions/bucket-aws/cloud.tmpl"
 	revision := func(id string) string { return c.get(id).text("spec.compositionRevisionRef.name") }
 	awaitRevision := func(id string, wanted func(string) bool) {
