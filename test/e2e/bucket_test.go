@@ -76,7 +76,8 @@ func TestBucket(t *testing.T) {
 	c.check("a rollout", func(c *clusterWorld) { rollOutBuckets(bucketAPI{c}) })
 	c.check("an enforced cloud moves no bound claim", func(c *clusterWorld) { bucketsAreEnforced(bucketAPI{c}) })
 	c.check("a cloud in use can't be removed", func(c *clusterWorld) {
-		c.configure(c.base[:strings.Index(c.base, "    azure:")])
+		withoutAzure, _, _ := strings.Cut(c.base, "    azure:")
+		c.configure(withoutAzure)
 		c.refuses(report.StillInUse, "--allow-destroy")
 	})
 	c.check("the bucket outlives its claim", func(c *clusterWorld) {

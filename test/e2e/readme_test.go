@@ -56,7 +56,7 @@ func approveInTerminal(w *world, binary string, args ...string) {
 	cmd.Dir, cmd.Env = w.dir, slices.Concat(w.Env(), w.env, []string{"TERM=xterm"})
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
 	must(w.t, err)
-	defer terminal.Close()
+	defer func() { must(w.t, terminal.Close()) }()
 	screen := bufio.NewReader(terminal)
 	var shown string
 	for !strings.HasSuffix(shown, "Type yes:") {
