@@ -150,9 +150,13 @@ func (p *Platform) effects(c, before *claim, cluster string) (effects []Effect, 
 		} else if old != nil {
 			action = report.Update
 		}
+		cloudName := o.GetAnnotations()["crossplane.io/external-name"]
+		if cloudName == model.Unknown {
+			cloudName = "" // AWS will make one up.
+		}
 		effects = append(effects, Effect{
 			Cluster: cluster, Action: action, APIVersion: o.GetAPIVersion(), Kind: o.GetKind(),
-			Namespace: o.GetNamespace(), Name: o.GetName(), CloudName: o.GetAnnotations()["crossplane.io/external-name"],
+			Namespace: o.GetNamespace(), Name: o.GetName(), CloudName: cloudName,
 		})
 	}
 	slices.SortStableFunc(effects, func(a, b Effect) int {
