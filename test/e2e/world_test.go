@@ -105,6 +105,7 @@ func must(t *testing.T, err error) {
 func (w *world) write(name, content string) string {
 	w.t.Helper()
 	path := filepath.Join(w.dir, name)
+	must(w.t, os.MkdirAll(filepath.Dir(path), 0o700))
 	must(w.t, os.WriteFile(path, []byte(content), 0o600))
 	return path
 }
