@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -139,5 +140,28 @@ func (a *api) compose(c *claim, keyID string) (map[string]*unstructured.Unstruct
 	if err != nil {
 		return nil, err
 	}
-	return function.Settle(composite, a.find("EnvironmentConfig", ""), keyID)
+	return function.Settle(composite, a.constantsFor(c.text("team")), keyID)
+}
+
+// constantsFor returns the cluster's constants with no team but this one. A
+// Composition reads no other, but copies all that it gets on every pass, which
+// would make a claim of each team cost the square of their number.
+func (a *api) constantsFor(team string) *unstructured.Unstructured {
+	narrowed := maps.Clone(a.find("EnvironmentConfig", "").Object)
+	parent := narrowed
+	for _, key := range []string{"data", "environments"} {
+		child, found := parent[key].(map[string]any)
+		if !found {
+			return &unstructured.Unstructured{Object: narrowed}
+		}
+		child = maps.Clone(child)
+		parent[key], parent = child, child
+	}
+	teams, _ := parent["teams"].(map[string]any)
+	own := map[string]any{}
+	if constants, found := teams[team]; found {
+		own[team] = constants
+	}
+	parent["teams"] = own
+	return &unstructured.Unstructured{Object: narrowed}
 }
