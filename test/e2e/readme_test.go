@@ -13,8 +13,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-
-	"github.com/creack/pty"
 )
 
 // readmeCommands returns the words of each command in the README's shell blocks.
@@ -52,27 +50,14 @@ func followReadme(w *world, binary string) {
 
 // approveInTerminal answers the question as a person would, and expects live progress.
 func approveInTerminal(w *world, binary string, args ...string) {
-	cmd := exec.CommandContext(w.t.Context(), binary, args...)
-	cmd.Dir, cmd.Env = w.dir, slices.Concat(w.Env(), w.env, []string{"TERM=xterm"})
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
-	must(w.t, err)
-	defer func() { must(w.t, terminal.Close()) }()
-	screen := bufio.NewReader(terminal)
-	var shown string
-	for !strings.HasSuffix(shown, "Type yes:") {
-		more, err := screen.ReadString(':')
-		if shown += more; err != nil {
-			w.t.Fatalf("it asked nothing:\n%s", shown)
+	rest := w.inTerminal(0, "Type yes:", func() string {
+		if writes := w.awsWrites(); len(writes) > 0 {
+			w.t.Errorf("it wrote before it was approved: %v", writes)
 		}
-	}
-	if writes := w.awsWrites(); len(writes) > 0 {
-		w.t.Errorf("it wrote before it was approved: %v", writes)
-	}
-	_, err = io.WriteString(terminal, "yes\n")
-	must(w.t, err)
-	rest, _ := io.ReadAll(screen) // A terminal ends with an error.
-	if err := cmd.Wait(); err != nil || !strings.Contains(string(rest), "Applied:") || !regexp.MustCompile(`\x1b\[\d*[AFJK]`).Match(rest) {
-		w.t.Fatalf("%v\n%q", err, rest)
+		return "yes\n"
+	}, binary, args...)
+	if !strings.Contains(rest, "Applied:") || !regexp.MustCompile(`\x1b\[\d*[AFJK]`).MatchString(rest) {
+		w.t.Fatalf("no live progress, or no result:\n%q", rest)
 	}
 }
 
