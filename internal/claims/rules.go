@@ -32,7 +32,7 @@ var oldestKubernetes = version.MustParseGeneric(pins.MinKubernetes)
 func newRules(policy admissionv1.ValidatingAdmissionPolicySpec) (*rules, error) {
 	env, err := environment.MustBaseEnvSet(oldestKubernetes).NewExpressionsEnv().Extend(
 		cel.Variable("object", cel.DynType), cel.Variable("oldObject", cel.DynType),
-		cel.Variable("request.operation", cel.StringType), cel.Variable("request.userInfo.username", cel.StringType),
+		cel.Variable("request.operation", cel.StringType), cel.Variable("request.userInfo", cel.MapType(cel.StringType, cel.StringType)),
 	)
 	if err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func newRules(policy admissionv1.ValidatingAdmissionPolicySpec) (*rules, error) 
 // check reports each rule that a valid claim breaks. As in admission, a rule
 // that can't be evaluated refuses.
 func (r *rules) check(c, before *claim) {
-	input := map[string]any{"object": c.Object, "request.operation": "CREATE", "request.userInfo.username": "the author"}
+	input := map[string]any{"object": c.Object, "request.operation": "CREATE", "request.userInfo": map[string]string{}}
 	if before != nil && before.valid {
 		input["oldObject"], input["request.operation"] = before.Object, "UPDATE"
 	}

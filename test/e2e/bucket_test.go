@@ -88,6 +88,7 @@ func TestBucket(t *testing.T) {
 		must(c.t, err)
 		c.bootstrap(2, "orphans").says("bootstrap purge bucket/" + name)
 	})
+	c.check("Kyverno agrees too", func(c *clusterWorld) { bucketsUnderKyverno(bucketAPI{c}) })
 }
 
 func bucketsLand(c bucketAPI) {
@@ -123,14 +124,21 @@ func bucketsLand(c bucketAPI) {
 	}
 }
 
+// refusedBuckets break each rule that binds a new claim when no cloud is enforced.
+var refusedBuckets = []struct{ namespace, name, spec, refusal string }{
+	{"visitors", "homeless", "", "belongs to no project"},
+	{"shop", "x.y", "", "single dashes"},
+	{"shop", "no-such-cloud", onCloud("lab"), "off the menu"},
+	{"shop", "other-label", "compositionSelector: {matchLabels: {tier: lax}}", "off the menu"},
+	{"shop", "other-composition", "compositionRef: {name: unencrypted}", "off the menu"},
+	{"shop", "two-clouds", "compositionRef: {name: bucket-gcp}, " + onCloud("aws"), "not the claim's cloud"},
+	{"lab-1", "not-its-cloud", onCloud("gcp"), "project lab may not use gcp"},
+}
+
 func bucketsKeepToTheMenu(c bucketAPI) {
-	c.refusesAlike(bucketClaim("visitors", "x", ""), "belongs to no project")
-	c.refusesAlike(bucketClaim("shop", "x.y", ""), "single dashes")
-	c.refusesAlike(bucketClaim("shop", "x", onCloud("lab")), "off the menu")
-	c.refusesAlike(bucketClaim("shop", "x", "compositionSelector: {matchLabels: {tier: lax}}"), "off the menu")
-	c.refusesAlike(bucketClaim("shop", "x", "compositionRef: {name: unencrypted}"), "off the menu")
-	c.refusesAlike(bucketClaim("shop", "x", "compositionRef: {name: bucket-gcp}, "+onCloud("aws")), "not the claim's cloud")
-	c.refusesAlike(bucketClaim("lab-1", "x", onCloud("gcp")), "project lab may not use gcp")
+	for _, claim := range refusedBuckets {
+		c.refusesAlike(bucketClaim(claim.namespace, claim.name, claim.spec), claim.refusal)
+	}
 
 	c.expectRefusal(c.patch("Claim/shop/on-aws", "spec: {"+onCloud("gcp")+"}"), "a change of cloud is a teardown")
 	c.expectRefusal(c.patch("Claim/lab-1/plain", "spec: {compositionRef: {name: bucket-gcp}}"), "a change of cloud is a teardown")
@@ -149,4 +157,21 @@ func bucketsAreEnforced(c bucketAPI) {
 	must(c.t, c.patch("Claim/lab-1/plain", "metadata: {labels: {still: writable}}"))
 	c.awaitCondition("Claim/shop/later", "Ready", "True", "")
 	c.equal("clouds", "gcp aws", c.get("Claim/shop/later").text("status.cloud")+" "+c.get("Claim/lab-1/plain").text("status.cloud"))
+}
+
+// bucketsUnderKyverno can't try a change of cloud: the CLI takes every claim as new.
+func bucketsUnderKyverno(c bucketAPI) {
+	c.installForeignKinds()
+	c.edit("{default: aws}", "{enforced: gcp}\n    policyEngine: kyverno")
+	c.apply(0, "--allow-destroy")
+	c.kyvernoRefuses(map[string]string{"plain": "every new bucket on gcp", "on-azure": "every new bucket on gcp"}, inNamespaces)
+
+	c.edit("{default: aws}", "{default: aws}\n    policyEngine: kyverno")
+	c.apply(0)
+	want := map[string]string{}
+	for _, claim := range refusedBuckets {
+		c.storeForKyverno(c.order, bucketClaim(claim.namespace, claim.name, claim.spec))
+		want[claim.name] = claim.refusal
+	}
+	c.kyvernoRefuses(want, inNamespaces)
 }

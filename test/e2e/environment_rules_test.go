@@ -3,7 +3,6 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -82,18 +81,10 @@ func (c *clusterWorld) agreeWithTheAPIServer() {
 	}
 }
 
-// agreeWithKyverno asks Kyverno's CLI. No Kyverno runs in the cluster, so every
-// case can be stored there, which the CLI needs for kinds of our own.
 func (c *clusterWorld) agreeWithKyverno() {
 	want := c.gateAnswers()
 	for _, one := range envelope.Cases() {
-		paused := strings.Replace(one.Manifest, "metadata: {", `metadata: {annotations: {crossplane.io/paused: "true"}, `, 1)
-		c.await(func() string { // The native rules take a moment to go.
-			if err := c.create(paused); err != nil {
-				return err.Error()
-			}
-			return ""
-		})
+		c.storeForKyverno(c.create, one.Manifest)
 	}
 	for i, w := range workloadCases {
 		must(c.t, c.create(w.manifest))
@@ -101,37 +92,5 @@ func (c *clusterWorld) agreeWithKyverno() {
 			want[fmt.Sprint("w", i)] = w.refusal
 		}
 	}
-	var policies strings.Builder
-	for _, p := range c.list("ValidatingPolicy", "") {
-		text, err := json.Marshal(map[string]any{"apiVersion": p.GetAPIVersion(), "kind": p.GetKind(), "metadata": map[string]string{"name": p.GetName()}, "spec": p.at("spec")})
-		must(c.t, err)
-		fmt.Fprintf(&policies, "---\n%s\n", text)
-	}
-	c.write("policies.yaml", policies.String())
-
-	got := map[string]string{}
-	for _, scope := range [][]string{{"--cluster-wide-resources"}, nil} {
-		out := c.start("kyverno", append([]string{"apply", "policies.yaml", "--cluster", "--policy-report", "--output-format", "json"}, scope...)...).wait(1).stdout.String()
-		var report struct {
-			Results []struct {
-				Result, Message string
-				Resources       []struct{ Name string }
-			}
-		}
-		if err := json.NewDecoder(strings.NewReader(out[max(0, strings.Index(out, `{"`)):])).Decode(&report); err != nil {
-			c.t.Fatalf("%v:\n%s", err, out)
-		}
-		for _, r := range report.Results {
-			if r.Result != "pass" && r.Result != "skip" {
-				got[r.Resources[0].Name] = r.Message
-			}
-		}
-	}
-	for name, message := range want {
-		if !strings.Contains(got[name], message) {
-			c.t.Errorf("%s: Kyverno says %q, want %q", name, got[name], message)
-		}
-		delete(got, name)
-	}
-	c.equal("what only Kyverno refuses", map[string]string{}, got)
+	c.kyvernoRefuses(want, clusterWide, inNamespaces)
 }

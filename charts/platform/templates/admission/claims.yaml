@@ -35,8 +35,9 @@ spec:
       expression: request.operation == "CREATE" || {{ toJson $api.checked }}.exists(field, dyn(object.spec)[?field] != dyn(oldObject.spec)[?field])
     {{- if $api.namespaced }}
     # Crossplane writes back the Composition that it chose, even if the default has changed since.
+    # Kyverno's scans have no user.
     - name: not-crossplane
-      expression: '!request.userInfo.username.startsWith({{ printf "system:serviceaccount:%s:" $.Release.Namespace | toJson }})'
+      expression: '!request.userInfo.?username.orValue("").startsWith({{ printf "system:serviceaccount:%s:" $.Release.Namespace | toJson }})'
     {{- end }}
   {{- include (printf "platform.rules.%s" $name) $ | trim | nindent 2 }}
 {{- if ne $.Values.policyEngine "kyverno" }}
