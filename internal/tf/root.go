@@ -16,7 +16,8 @@ import (
 
 // Root is an initialized root module.
 type Root struct {
-	tf *tfexec.Terraform
+	tf        *tfexec.Terraform
+	providers string // the engine's folder
 }
 
 const planFile = "tfplan"
@@ -28,9 +29,6 @@ func (e *Engine) Init(ctx context.Context, dir string, env map[string]string) (*
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(filepath.Join(dir, lockFile), lock, 0o600); err != nil {
-		return nil, err
-	}
 	root, err := e.open(dir, env)
 	if err != nil {
 		return nil, err
@@ -38,7 +36,9 @@ func (e *Engine) Init(ctx context.Context, dir string, env map[string]string) (*
 	if err := root.tf.Init(ctx, tfexec.PluginDir(e.pluginDir())); err != nil {
 		return nil, fmt.Errorf("terraform init: %w", err)
 	}
-	return root, nil
+	// Plan and apply check the provider against this before they run it. Init
+	// doesn't run it, and given the file would hash its gigabyte twice more.
+	return root, os.WriteFile(filepath.Join(dir, lockFile), lock, 0o600)
 }
 
 func (e *Engine) open(dir string, overlay map[string]string) (*Root, error) {
@@ -67,7 +67,7 @@ func (e *Engine) open(dir string, overlay map[string]string) (*Root, error) {
 	}
 	maps.Copy(env, overlay)
 	// When interrupted, Terraform needs time to save its state and unlock it.
-	return &Root{tf}, errors.Join(tf.SetEnv(tfexec.CleanEnv(env)), tf.SetWaitDelay(2*time.Minute))
+	return &Root{tf, e.providers}, errors.Join(tf.SetEnv(tfexec.CleanEnv(env)), tf.SetWaitDelay(2*time.Minute))
 }
 
 // Change is one step of a plan.
@@ -85,7 +85,11 @@ type Change struct {
 func (r *Root) Plan(ctx context.Context) ([]Change, error) {
 	var out bytes.Buffer
 	_, err := r.tf.PlanJSON(ctx, &out, tfexec.Out(planFile))
-	return read("plan", out.Bytes(), err)
+	changes, err := read("plan", out.Bytes(), err)
+	if err != nil && strings.Contains(err.Error(), "checksums") {
+		err = fmt.Errorf("the AWS provider has changed since it was installed; if you trust its source, delete %s: %w", r.providers, err)
+	}
+	return changes, err
 }
 
 // Apply applies the saved plan.

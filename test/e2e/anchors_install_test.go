@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -59,4 +60,29 @@ func TestAnchorsRefuseAnUnsignedTerraform(t *testing.T) {
 	must(t, err)
 	anchorsEqual(t, "the cache", []string{filepath.Join(cache, "bootstrap", "lock")}, installed)
 	w.anchorsAre(anchorsHome)
+}
+
+// A script stands in for the provider, and leaves a mark when it is run.
+func TestAnchorsRefuseAChangedProvider(t *testing.T) {
+	for _, binary := range []string{"terraform", "tofu"} {
+		t.Run(binary, func(t *testing.T) {
+			w := newAnchorsWorld(t)
+			w.env = append(w.env, "XDG_CACHE_HOME="+t.TempDir())
+			w.configure(anchorsConfig + "terraform: {binary: " + binary + ", pluginDir: mirror}\n")
+			mark := filepath.Join(w.dir, "ran")
+			ranAs := func(build string) (*process, bool) {
+				path := fmt.Sprintf("mirror/registry.terraform.io/hashicorp/aws/%s/%s_%s/terraform-provider-aws", version.TerraformAWS, runtime.GOOS, runtime.GOARCH)
+				must(t, os.Chmod(w.write(path, fmt.Sprintf("#!/bin/sh\n# %s\n: > %q\n", build, mark)), 0o700))
+				p := w.applyAnchors(1)
+				return p, os.Remove(mark) == nil
+			}
+			if p, ran := ranAs("first"); !ran {
+				t.Fatalf("the provider did not run:\n%s", p.output())
+			}
+			p, ran := ranAs("second")
+			if p.says("the AWS provider has changed since it was installed"); ran {
+				t.Error("the changed provider ran")
+			}
+		})
+	}
 }
