@@ -48,6 +48,7 @@ type claim struct {
 	clusters []string // where it would go
 	refused  bool     // by an admission rule
 	valid    bool     // it fits its schema, and has its defaults
+	spec     spec     // set once it is valid
 }
 
 func (c *claim) id() string { return path.Join(c.GetKind(), c.GetNamespace(), c.GetName()) }

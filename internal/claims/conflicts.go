@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"refplat.org/bootstrap/internal/config"
-	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -33,12 +32,6 @@ type spec struct {
 
 // params are those that decide a store's fate. Each is a number or text.
 type params struct{ NoncurrentDays, TTLAttribute, MessageRetentionSeconds, HashKey, RangeKey any }
-
-func (c *claim) spec() spec {
-	var whole struct{ Spec spec }
-	_ = recast.Into(c.Object, &whole) // Only valid claims get here, and they fit.
-	return whole.Spec
-}
 
 // owners records who has each name that must have one owner.
 type owners map[string]owner
@@ -85,7 +78,7 @@ func (p *Platform) checkConflicts(claims []*claim) {
 	p.checkAdoptions(claims)
 	taken := owners{}
 	for _, c := range claims {
-		s := c.spec()
+		s := c.spec
 		for _, cluster := range c.clusters {
 			if taken.take(c, "metadata.name", c.id()+" on cluster "+cluster, "", "rename one") {
 				taken.takeData(c, p.model.Config.Clusters[cluster])

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/recast"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -95,9 +96,10 @@ func (p *Platform) conform(ctx context.Context, c, before *claim) error {
 			return err
 		}
 		if c.valid = a.schema.check(ctx, c, before); !c.valid {
-			break
+			return nil
 		}
 	}
+	_ = recast.Into(c.Object["spec"], &c.spec) // What fits the schema fits spec.
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 
 // review gives the reasons for a person to look at a new or changed claim.
 func review(c, before *claim) {
-	s := c.spec()
+	s := c.spec
 	reason := func(key, format string, args ...any) { c.addf(report.NeedsReview, key, format, args...) }
 	if s.Stage == "prod" {
 		reason("spec.stage", "it is production")
@@ -45,10 +45,10 @@ func review(c, before *claim) {
 	// Whether the bucket has settings that aren't ours: someone else's, or changed while it was observed.
 	foreign := s.BucketName != ""
 	if before != nil && before.valid {
-		foreign = before.spec().observed()
-		reviewLosses(s, before.spec(), reason)
+		foreign = before.spec.observed()
+		reviewLosses(s, before.spec, reason)
 	}
-	if s.KeyID != "" && !s.observed() && (before == nil || !before.valid || before.spec().KeyID != s.KeyID) {
+	if s.KeyID != "" && !s.observed() && (before == nil || !before.valid || before.spec.KeyID != s.KeyID) {
 		reason("spec.keyId", "taking a key replaces its policy")
 	}
 	if foreign && !s.observed() {
