@@ -21,13 +21,13 @@ func TestPurgeGuards(t *testing.T) {
 	w := newWorld(t)
 	w.configure(unreachableConfig)
 	must(t, w.AWS.AddProfile("default", clusterAccount))
-	w.writeStatus(func(*report.Live) {})
 	s := w.seeder()
 	client := s3.NewFromConfig(s.cfg)
 	const held, compliant, small = "acme-shop-held-00000001", "acme-shop-compliant-00000002", "acme-shop-small-00000003"
 	for _, name := range []string{held, compliant, small} {
 		s.bucket(name, name != small, map[string]string{"project": "shop", "crossplane-providerconfig": "shop"})
 	}
+	w.writeStatus(func(*report.Live) {}) // After the buckets: purge keeps what is newer than the file.
 	put := func(bucket string, object s3.PutObjectInput) *string {
 		object.Bucket, object.Body, object.ChecksumAlgorithm = &bucket, strings.NewReader("data"), "SHA256"
 		out, err := client.PutObject(t.Context(), &object)
