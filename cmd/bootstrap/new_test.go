@@ -3,10 +3,7 @@
 package main
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
+	"refplat.org/bootstrap/test/console"
 )
 
 // An exchange is what a terminal must show, and what is then typed.
@@ -27,27 +24,12 @@ func converse(t *testing.T, dir, args string, status int, exchanges ...exchange)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, "bootstrap", strings.Fields("new "+args)...)
 	cmd.Dir = dir
-	tty, err := pty.Start(cmd)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer func() { _ = tty.Close() }()
-	screen := bufio.NewReader(tty)
+	session := console.Start(t, cmd)
 	for _, e := range exchanges {
-		for shown := ""; !strings.HasSuffix(shown, e.shown); {
-			r, _, err := screen.ReadRune()
-			if err != nil {
-				t.Fatalf("want %q, got %q: %v", e.shown, shown, err)
-			}
-			shown += string(r)
-		}
-		fmt.Fprint(tty, e.typed)
+		session.Await(e.shown)
+		session.Type(e.typed)
 	}
-	rest, _ := io.ReadAll(screen) // A terminal ends with an error.
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != status {
-		t.Fatalf("got %v, want exit status %d:\n%s", err, status, rest)
-	}
-	return string(rest)
+	return session.Wait(status)
 }
 
 func TestNewAsksInATerminal(t *testing.T) {

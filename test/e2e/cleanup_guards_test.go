@@ -41,9 +41,7 @@ func TestPurgeGuards(t *testing.T) {
 		t.Helper()
 		w.AWS.ResetCalls()
 		run()
-		if writes := w.awsWrites(); len(writes) > 0 {
-			t.Fatalf("a refused purge wrote: %v", writes)
-		}
+		w.wroteNothing("a refused purge")
 	}
 
 	t.Log("no flag overrides compliance mode")
@@ -70,7 +68,10 @@ func TestPurgeGuards(t *testing.T) {
 	s.fill(small)
 	typing := func(status int, keys string) {
 		t.Helper()
-		w.inTerminal(status, fmt.Sprintf("Type %q:", small), func() string { return keys }, filepath.Join(shared, "bootstrap"), "purge", small, "--status", "main.json")
+		session := w.inTerminal(filepath.Join(shared, "bootstrap"), "purge", small, "--status", "main.json")
+		session.Await(fmt.Sprintf("Type %q:", small))
+		session.Type(keys)
+		session.Wait(status)
 	}
 	const interrupt, endOfInput = "\x03", "\x04"
 	for _, keys := range []string{"yes\n", "\n", strings.ToUpper(small) + "\n", compliant + "\n", small + interrupt, endOfInput} {

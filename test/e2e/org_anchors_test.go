@@ -71,9 +71,7 @@ projects: {shop: {}}
 
 	w.AWS.ResetCalls()
 	w.bootstrap(0, "apply", "plan.json")
-	if writes := w.awsWrites(); len(writes) > 0 {
-		t.Errorf("applying the plan again wrote: %v", writes)
-	}
+	w.wroteNothing("applying the plan again")
 }
 
 func TestOrgBesideAnotherAccountFactory(t *testing.T) {
@@ -102,9 +100,7 @@ func TestOrgShardsCoverEachAccountOnce(t *testing.T) {
 		got = append(got, orgStatuses(run.report())...)
 	}
 	orgSame(t, "statuses", append(want, "new error"), got)
-	if writes := w.awsWrites(); len(writes) > 0 {
-		t.Errorf("wrote: %v", writes)
-	}
+	w.wroteNothing("a shard, with no account in its place,")
 
 	w.orgApply(0)
 	w.AWS.ResetCalls()

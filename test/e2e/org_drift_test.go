@@ -69,9 +69,7 @@ func TestOrgDriftIsSeenAndRepaired(t *testing.T) {
 			w.AWS.ResetCalls()
 			orgSame(t, "drift", []string{tc.finding}, orgFindings(w.orgRead(2, "drift").report()))
 			orgSame(t, "plan", []string{tc.finding}, orgFindings(w.orgRead(2, "plan", "--detailed-exitcode").report()))
-			if writes := w.awsWrites(); len(writes) > 0 {
-				t.Errorf("reading wrote: %v", writes)
-			}
+			w.wroteNothing("drift and plan")
 			w.orgApply(0)
 			if diff := cmp.Diff(clean, w.AWS.Org.Snapshot()); diff != "" {
 				t.Errorf("(-clean +repaired):\n%s", diff)

@@ -195,7 +195,5 @@ func TestOrgAppliesOnlyWhatWasReviewed(t *testing.T) {
 	w.bootstrap(1, "apply", "plan.json").says("has changed since the plan was made")
 	w.configure(orgConfig(orgEntry("old"), orgEntry("prod"), orgEntry("more")))
 	w.bootstrap(1, "apply", "plan.json").says("stale")
-	if writes := w.awsWrites(); len(writes) > 0 {
-		t.Errorf("wrote: %v", writes)
-	}
+	w.wroteNothing("a stale plan")
 }

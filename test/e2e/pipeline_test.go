@@ -75,9 +75,7 @@ func TestExamplePipeline(t *testing.T) {
 	}
 	run(0, "plan", "artifact", "")
 	run(1, "apply", "job", "platform.yaml").says("main has moved on")
-	if writes := w.awsWrites(); len(writes) > 0 {
-		t.Errorf("these came before the apply: %v", writes)
-	}
+	w.wroteNothing("the jobs before the apply")
 	run(0, "apply", "job", "gitops/a.yaml")
 	run(0, "drift", "job", "")
 	summary, err := os.ReadFile(filepath.Join(w.dir, "drift.md"))

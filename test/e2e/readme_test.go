@@ -50,12 +50,11 @@ func followReadme(w *world, binary string) {
 
 // approveInTerminal answers the question as a person would, and expects live progress.
 func approveInTerminal(w *world, binary string, args ...string) {
-	rest := w.inTerminal(0, "Type yes:", func() string {
-		if writes := w.awsWrites(); len(writes) > 0 {
-			w.t.Errorf("it wrote before it was approved: %v", writes)
-		}
-		return "yes\n"
-	}, binary, args...)
+	session := w.inTerminal(binary, args...)
+	session.Await("Type yes:")
+	w.wroteNothing("apply, before it was approved,")
+	session.Type("yes\n")
+	rest := session.Wait(0)
 	if !strings.Contains(rest, "Applied:") || !regexp.MustCompile(`\x1b\[\d*[AFJK]`).MatchString(rest) {
 		w.t.Fatalf("no live progress, or no result:\n%q", rest)
 	}

@@ -3,37 +3,16 @@
 package e2e
 
 import (
-	"bufio"
-	"io"
 	"os/exec"
 	"slices"
-	"strings"
 
-	"github.com/creack/pty"
+	"refplat.org/bootstrap/test/console"
 )
 
-// inTerminal runs a program up to its question, which ends with a colon, and
-// types what answer returns. It returns all that the screen shows from then on.
-func (w *world) inTerminal(status int, question string, answer func() string, binary string, args ...string) string {
+// inTerminal starts a program in the world, on a pseudo-terminal.
+func (w *world) inTerminal(binary string, args ...string) *console.Session {
 	w.t.Helper()
 	cmd := exec.CommandContext(w.t.Context(), binary, args...)
 	cmd.Dir, cmd.Env = w.dir, slices.Concat(w.Env(), w.env, []string{"TERM=xterm"})
-	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Rows: 40, Cols: 100})
-	must(w.t, err)
-	defer func() { must(w.t, terminal.Close()) }()
-	screen := bufio.NewReader(terminal)
-	var shown string
-	for !strings.HasSuffix(shown, question) {
-		more, err := screen.ReadString(':')
-		if shown += more; err != nil {
-			w.t.Fatalf("%v did not ask %q:\n%s", args, question, shown)
-		}
-	}
-	_, err = io.WriteString(terminal, answer())
-	must(w.t, err)
-	rest, _ := io.ReadAll(screen) // A terminal ends with an error.
-	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != status {
-		w.t.Fatalf("%v: %v, want exit status %d\n%s%s", args, err, status, shown, rest)
-	}
-	return string(rest)
+	return console.Start(w.t, cmd)
 }

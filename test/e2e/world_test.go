@@ -182,3 +182,11 @@ func (w *world) bootstrap(status int, args ...string) *process {
 func (w *world) awsWrites() []sandbox.Call {
 	return slices.DeleteFunc(w.AWS.Calls(), func(c sandbox.Call) bool { return !c.Write || strings.HasSuffix(c.Principal, "user/test") })
 }
+
+// wroteNothing fails the test if awsWrites has any. Who names what has run since the last reset.
+func (w *world) wroteNothing(who string) {
+	w.t.Helper()
+	if writes := w.awsWrites(); len(writes) > 0 {
+		w.t.Errorf("%s wrote: %v", who, writes)
+	}
+}
