@@ -27,14 +27,14 @@ func (p *Platform) checkAdoptions(claims []*claim) {
 	// Only a name within a project's pattern can be one that its claims make.
 	atRisk := map[string]bool{}
 	for _, c := range claims {
-		if bucket := c.text("bucketName"); bucket != "" {
+		if bucket := c.spec.BucketName; bucket != "" {
 			adopters = append(adopters, c)
 			atRisk[c.project()] = atRisk[c.project()] || names.Under(bucket, names.Scope{Prefix: p.model.Config.Prefix}.Stem(c.project()))
 		}
 	}
 	made := map[string]*claim{}
 	for _, c := range claims {
-		if atRisk[c.project()] && c.text("bucketName") == "" {
+		if atRisk[c.project()] && c.spec.BucketName == "" {
 			for _, bucket := range p.bucketsOf(c) {
 				made[bucket] = c
 			}
@@ -43,7 +43,7 @@ func (p *Platform) checkAdoptions(claims []*claim) {
 	const key, remedy = "spec.bucketName", "give each bucket one claim"
 	taken := owners{}
 	for _, c := range adopters {
-		bucket := c.text("bucketName")
+		bucket := c.spec.BucketName
 		for _, name := range []string{bucket, anyHash(bucket)} {
 			if maker := made[name]; maker != nil {
 				taken["the bucket "+bucket] = owner{claim: maker}
