@@ -3,7 +3,6 @@ package anchors
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -48,33 +47,18 @@ func (j Job) Build(ctx context.Context, engine *tf.Engine, backend tf.Backend, e
 	if err != nil {
 		return err
 	}
-	dir, err := tf.WriteTemp(files)
+	own := tf.OwnRoot{Files: files, Resources: rootResources, Env: env}
+	err = engine.Converge(ctx, j.Task, own, func(changes []tf.Change) error {
+		// Terraform read the account later than we did. If our difference is still
+		// the approved one, its updates are those, or change only a spelling.
+		fresh, findings, err := j.review(ctx)
+		if err != nil {
+			return err
+		}
+		got = fresh
+		return checkPlan(j.Want, changes, findings)
+	})
 	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-
-	j.Task.Stepf("planning with %s", engine)
-	root, err := engine.Init(ctx, dir, env)
-	if err != nil {
-		return err
-	}
-	changes, err := root.PlanWithoutDestroying(ctx, rootResources)
-	if err != nil {
-		return err
-	}
-	// Terraform read the account later than we did. If our difference is still
-	// the approved one, its updates are those, or change only a spelling.
-	got, findings, err := j.review(ctx)
-	if err != nil {
-		return err
-	}
-	if err := checkPlan(j.Want, changes, findings); err != nil {
-		return err
-	}
-
-	j.Task.Stepf("applying with %s", engine)
-	if err := root.Apply(ctx); err != nil {
 		return err
 	}
 	if err := j.addAudiences(ctx, got); err != nil {

@@ -53,7 +53,7 @@ func EngineKey(name string) string { return "engines." + name }
 func (c *Checker) validateAllowedEngine(key, name string) {
 	known := maps.Clone(BuiltInEngines())
 	maps.Copy(known, c.catalog)
-	if why := catalog.WhyNot(name); why != "" && !known.Has(name) {
+	if why := WhyNotInCatalog(name); why != "" && !known.Has(name) {
 		c.Failf(key, "the catalog has no %s; %s", name, why)
 	}
 	c.oneOf(Names(known))(key, name)
@@ -76,17 +76,13 @@ func (c *Checker) loadEngines() {
 
 // CheckEngineName says why a name can't be that of a user's engine.
 func CheckEngineName(name string) error {
-	c := newChecker("")
 	if BuiltInEngines().Has(name) {
 		return fmt.Errorf("%s is built in, and can't be replaced; list it in an envelope's allowedEngines", name)
 	}
 	if slices.Contains(reservedEngineNames, name) {
 		return fmt.Errorf("%s is a name that bootstrap uses, and no AWS service's; %s", name, engineNameAdvice)
 	}
-	if c.require("name", name, engineNameForm); len(c.problems) > 0 {
-		return errors.New(c.problems[0].Message)
-	}
-	return nil
+	return engineNameForm.check(name)
 }
 
 func (c *Checker) loadEngine(key, folder string) {

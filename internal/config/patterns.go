@@ -1,6 +1,7 @@
 package config
 
 import (
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -61,25 +62,34 @@ var (
 	audienceForm = newForm(`[^\s*?$]+`, 255, "give the token's exact aud claim, such as sts.amazonaws.com")
 )
 
+// check says why a value doesn't have the form.
+func (f form) check(value string) error {
+	switch {
+	case value == "":
+		return fmt.Errorf("missing; %s", f.remedy)
+	case len(value) <= longestMatched && !f.pattern.MatchString(value):
+		return fmt.Errorf("%.80q is not valid; %s", value, f.remedy)
+	case len(value) > min(f.longest, longestMatched):
+		return fmt.Errorf("%.80q has %d characters; shorten it to %d", value, len(value), f.longest)
+	}
+	return nil
+}
+
 // match checks a value that may be absent.
 func (c *Checker) match(key, value string, f form) {
-	switch {
-	case value == "" || c.Faulty(key):
-	case len(value) > longestMatched:
-		c.Failf(key, "%.80q has %d characters; shorten it to %d", value, len(value), f.longest)
-	case !f.pattern.MatchString(value):
-		c.Failf(key, "%.80q is not valid; %s", value, f.remedy)
-	case len(value) > f.longest:
-		c.Failf(key, "%.80q has %d characters; shorten it to %d", value, len(value), f.longest)
+	if value != "" {
+		c.require(key, value, f)
 	}
 }
 
 // require checks a value that must be there.
 func (c *Checker) require(key, value string, f form) {
-	if value == "" {
-		c.Failf(key, "missing; %s", f.remedy)
+	if c.Faulty(key) {
+		return
 	}
-	c.match(key, value, f)
+	if err := f.check(value); err != nil {
+		c.Failf(key, "%v", err)
+	}
 }
 
 // each checks a list's items, and that none repeats.

@@ -124,7 +124,6 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 	if !p.checkTagKeys(c, a) {
 		return
 	}
-	p.checkRoomForEngines(c, a)
 	for _, role := range a.Roles {
 		if size := len(role.Trust.JSON()); size > quotas.TrustPolicySize {
 			if role.Tags[names.ProjectTag] == "" {
@@ -142,27 +141,48 @@ func (p *Platform) checkLimits(c *config.Checker, name string) {
 				role.Name, len(role.Trust.Statement), size, quotas.TrustPolicySize)
 		}
 	}
-	for _, policy := range a.Policies {
-		if size := len(policy.Document.JSON()); size > managedPolicySize {
-			if grants := p.grantsIn(name); len(grants) > 0 && policy.Name == a.Scope.Boundary() {
-				c.Failf(key, "its boundary is full: with the grants %s it would have %d characters, and IAM allows %d; allow fewer grants in this account's envelopes, shorten them, or move projects to another account",
-					strings.Join(grants, ", "), size, managedPolicySize)
-				continue
-			}
-			if project, ok := p.largestAdopter(a, policy); ok {
-				c.Failf("projects."+project+".existingBuckets",
-					"policy %s of account %s names each existing bucket and each cluster, and would have %d characters, and IAM allows %d; list fewer buckets, or serve this project from another account",
-					policy.Name, name, size, managedPolicySize)
-				continue
-			}
-			c.Failf(key, "policy %s names this account's clusters and would have %d characters, and IAM allows %d; move clusters to another account",
-				policy.Name, size, managedPolicySize)
-		}
-	}
+	p.checkPolicyRoom(c, a)
 	if need := len(a.Roles) + len(a.Workloads)*workloadRoles; need > quotas.Roles {
 		c.Failf(key+".quotas.roles", "%d projects need at least %d roles, and IAM allows %d; have AWS raise the quota and set it here", len(a.Workloads), need, quotas.Roles)
 	}
 	if len(a.Providers) > quotas.OIDCProviders {
 		c.Failf(key+".quotas.oidcProviders", "%d issuers, and IAM allows %d; have AWS raise the quota and set it here", len(a.Providers), quotas.OIDCProviders)
+	}
+}
+
+// checkPolicyRoom refuses policies that are too large or too many for IAM, and names what is likeliest to have filled them.
+func (p *Platform) checkPolicyRoom(c *config.Checker, a Account) {
+	key, engines := "accounts."+a.Name, p.ownEnginesIn(a.Name)
+	blameEngines := func(what string, has, limit int) {
+		c.Failf(key, "has no room for all of the engines %s: %s would be %d, and IAM allows %d; allow fewer engines or grants in this account's envelopes, shorten the engines' lists of actions, or move projects to another account",
+			strings.Join(engines, ", "), what, has, limit)
+	}
+	for _, policy := range a.Policies {
+		size := len(policy.Document.JSON())
+		if size <= managedPolicySize {
+			continue
+		}
+		grants := p.grantsIn(a.Name)
+		adopter, adopts := p.largestAdopter(a, policy)
+		switch {
+		case len(engines) > 0:
+			blameEngines("the size of policy "+policy.Name, size, managedPolicySize)
+		case len(grants) > 0 && policy.Name == a.Scope.Boundary():
+			c.Failf(key, "its boundary is full: with the grants %s it would have %d characters, and IAM allows %d; allow fewer grants in this account's envelopes, shorten them, or move projects to another account",
+				strings.Join(grants, ", "), size, managedPolicySize)
+		case adopts:
+			c.Failf("projects."+adopter+".existingBuckets",
+				"policy %s of account %s names each existing bucket and each cluster, and would have %d characters, and IAM allows %d; list fewer buckets, or serve this project from another account",
+				policy.Name, a.Name, size, managedPolicySize)
+		default:
+			c.Failf(key, "policy %s names this account's clusters and would have %d characters, and IAM allows %d; move clusters to another account",
+				policy.Name, size, managedPolicySize)
+		}
+	}
+	for _, role := range a.Roles {
+		// Only the user's engines add policies without bound.
+		if len(role.Policies) > policiesPerRole {
+			blameEngines("the number of policies on role "+role.Name, len(role.Policies), policiesPerRole)
+		}
 	}
 }

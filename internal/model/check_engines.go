@@ -123,23 +123,3 @@ func (p *Platform) ownEnginesIn(account string) []string {
 	}
 	return config.Names(p.Config.Catalog().Own().Only(allowed))
 }
-
-// checkRoomForEngines says so if the user's engines are what takes an account's policies past IAM's limits.
-func (p *Platform) checkRoomForEngines(c *config.Checker, a Account) {
-	engines := p.ownEnginesIn(a.Name)
-	if len(engines) == 0 {
-		return
-	}
-	refuse := func(what string, has, limit int) {
-		if has > limit {
-			c.Failf("accounts."+a.Name, "has no room for all of the engines %s: %s would be %d, and IAM allows %d; allow fewer engines or grants in this account's envelopes, shorten the engines' lists of actions, or move projects to another account",
-				strings.Join(engines, ", "), what, has, limit)
-		}
-	}
-	for _, policy := range a.Policies {
-		refuse("the size of policy "+policy.Name, len(policy.Document.JSON()), managedPolicySize)
-	}
-	for _, role := range a.Roles {
-		refuse("the number of policies on role "+role.Name, len(role.Policies), policiesPerRole)
-	}
-}

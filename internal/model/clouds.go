@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,16 +38,11 @@ func (p *Platform) indexPlaces() {
 			p.places[place] = append(p.places[place], name)
 		}
 	}
+	p.sortedPlaces = slices.SortedFunc(maps.Keys(p.places), func(a, b Place) int { return cmp.Or(cmp.Compare(a.Cloud, b.Cloud), cmp.Compare(a.ID, b.ID)) })
 }
 
 // Places returns all places, sorted. That of a retired project counts, since its anchors are to be removed.
-func (p *Platform) Places() (places []Place) {
-	for place := range p.places {
-		places = append(places, place)
-	}
-	slices.SortFunc(places, func(a, b Place) int { return cmp.Or(cmp.Compare(a.Cloud, b.Cloud), cmp.Compare(a.ID, b.ID)) })
-	return places
-}
+func (p *Platform) Places() []Place { return slices.Clone(p.sortedPlaces) }
 
 // PlacesUsedBy returns the places in which a cluster builds Buckets.
 func (p *Platform) PlacesUsedBy(cluster string) []Place {

@@ -13,10 +13,11 @@ import (
 
 // Platform is a config, indexed so that each account is cheap to work out.
 type Platform struct {
-	Config   *config.Config
-	Tags     CompanyTags
-	clusters map[string][]string
-	places   map[Place][]string // the projects that leave their identity there to us
+	Config       *config.Config
+	Tags         CompanyTags
+	clusters     map[string][]string
+	places       map[Place][]string // the projects that leave their identity there to us
+	sortedPlaces []Place
 	// The names, with their paths, of the roles that lead into accounts.
 	accessRoles, readRoles []string
 	// The accounts with environments of each project, by their registry's account.

@@ -8,6 +8,7 @@ import (
 	"refplat.org/bootstrap/internal/anchors/tf"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
+	"refplat.org/bootstrap/internal/report"
 )
 
 // StartTerraform finds Terraform and its AWS provider, and downloads into the user's cache what is missing.
@@ -16,8 +17,12 @@ func (r *Runner) StartTerraform(ctx context.Context) (*tf.Engine, error) {
 	return r.terraform.Get(config.CloudAWS, func() (*tf.Engine, error) { return r.startTerraform(ctx, "AWS", anchors.Requirements) })
 }
 
-// StartTerraformFor is StartTerraform with the provider of a place's cloud, and no other.
-func (r *Runner) StartTerraformFor(ctx context.Context, place model.Place) (*tf.Engine, error) {
+// StartTerraformFor is StartTerraform with the provider that a target needs, and no other.
+func (r *Runner) StartTerraformFor(ctx context.Context, t report.Target) (*tf.Engine, error) {
+	place := PlaceOf(t)
+	if otherClouds[place.Cloud] == nil {
+		return r.StartTerraform(ctx)
+	}
 	return r.terraform.Get(place.Cloud, func() (*tf.Engine, error) {
 		target, _ := r.CloudTarget(place, model.Facts{})
 		return r.startTerraform(ctx, place.Cloud, target.Root().Requirements)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 )
@@ -15,10 +16,10 @@ func (c *comparison) compareAssignments(want model.AzureIdentity, got *identity)
 	const widens = "lets an identity build storage accounts"
 	found, exists := c.assignments[key(id)]
 	// Azure can't change an assignment's role or principal, so it is deleted and Terraform makes it again.
-	replace := update(report.BindingChanged, id, widens, found.fields()...)
+	replace := cloud.Update(report.BindingChanged, id, widens, found.fields()...)
 	switch {
 	case !exists:
-		c.Plan(create(id, widens), report.Warning, "%s does not hold its role on the resource group", want.Name)
+		c.Plan(cloud.Create(id, widens), report.Warning, "%s does not hold its role on the resource group", want.Name)
 	case found.roleGUID != c.want.Scope.RoleGUID():
 		c.planWrite(c.deleteAssignment(found), replace, report.Critical, "gives the role %s, not ours", found.roleGUID)
 	case found.principalID != got.principalID:

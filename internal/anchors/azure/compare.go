@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
@@ -49,15 +50,6 @@ func (c *comparison) planWrite(call func(context.Context) error, change report.C
 	c.writes = append(c.writes, write{change, call})
 }
 
-func create(id, widens string, details ...string) report.Change {
-	return report.Change{Code: report.AnchorMissing, Resource: id, Action: report.Create, Step: report.WriteAnchors, Widens: widens, Details: details}
-}
-
-// update plans a change to an anchor, in which these values were found.
-func update(code report.Code, id, widens string, found ...string) report.Change {
-	return report.Change{Code: code, Resource: id, Action: report.Update, Step: report.WriteAnchors, Widens: widens}.Replacing(found...)
-}
-
 // revoke plans to take away access that was added by hand, which needs no --allow-destroy.
 func revoke(code report.Code, id string, found ...string) report.Change {
 	return report.Change{Code: code, Resource: id, Action: report.Delete, Step: report.WriteAnchors}.Replacing(found...)
@@ -82,7 +74,7 @@ func (c *comparison) compareGroup(want model.AzureGroup) {
 	id := c.want.Scope.GroupID(want.Name)
 	tags, exists := c.groups[key(want.Name)]
 	if !exists {
-		c.Plan(create(id, ""), report.Warning, "does not exist")
+		c.Plan(cloud.Create(id, ""), report.Warning, "does not exist")
 	} else if c.usable("resource group", id, tags) {
 		c.compareTags(id, want.Tags, tags)
 	}
@@ -106,7 +98,7 @@ func (c *comparison) compareIdentity(want model.AzureIdentity) {
 	got, exists := c.identities[key(want.Name)]
 	switch {
 	case !exists:
-		c.Plan(create(id, ""), report.Warning, "does not exist")
+		c.Plan(cloud.Create(id, ""), report.Warning, "does not exist")
 		got = &identity{name: want.Name}
 	case !c.usable("identity", id, got.tags):
 		return
@@ -125,14 +117,14 @@ func (c *comparison) compareTags(id string, want, got model.Tags) {
 	for _, tag := range config.Names(want) {
 		actual, present := lookUp(got, tag)
 		if !present {
-			c.Plan(update(report.TagsChanged, id, "", tag).Completing(), report.Warning, "has lost the tag %s=%s", tag, want[tag])
+			c.Plan(cloud.Update(report.TagsChanged, id, "", tag).Completing(), report.Warning, "has lost the tag %s=%s", tag, want[tag])
 		} else if actual != want[tag] {
-			c.Plan(update(report.TagsChanged, id, "", tag, actual), report.Warning, "the tag %s is %q, not %q", tag, actual, want[tag])
+			c.Plan(cloud.Update(report.TagsChanged, id, "", tag, actual), report.Warning, "the tag %s is %q, not %q", tag, actual, want[tag])
 		}
 	}
 	for _, tag := range config.Names(got) {
 		if _, wanted := lookUp(want, tag); !wanted && !c.ignores(tag) {
-			c.Plan(update(report.TagsChanged, id, "", tag, got[tag]), report.Warning, "also has the tag %q with the value %q", tag, got[tag])
+			c.Plan(cloud.Update(report.TagsChanged, id, "", tag, got[tag]), report.Warning, "also has the tag %q with the value %q", tag, got[tag])
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
@@ -49,18 +50,18 @@ func (c *comparison) compareCredential(want model.AzureCredential, of *identity)
 	id := c.credentialID(of.name, want.Name)
 	got, exists := of.credentials[key(want.Name)]
 	if !exists {
-		change := create(id, "trusts a new issuer", "+ issuer "+want.Issuer, "+ subject "+want.Subject)
+		change := cloud.Create(id, "trusts a new issuer", "+ issuer "+want.Issuer, "+ subject "+want.Subject)
 		c.Plan(change, report.Warning, "the federated credential for the cluster %s does not exist", want.Cluster)
 		return
 	}
 	if got.issuer != want.Issuer {
-		c.Plan(update(report.TrustChanged, id, "trusts another issuer", "issuer", got.issuer), report.Critical, "trusts the issuer %q, not %q", got.issuer, want.Issuer)
+		c.Plan(cloud.Update(report.TrustChanged, id, "trusts another issuer", "issuer", got.issuer), report.Critical, "trusts the issuer %q, not %q", got.issuer, want.Issuer)
 	}
 	if got.subject != want.Subject {
-		c.Plan(update(report.TrustChanged, id, "trusts another subject", "subject", got.subject), report.Critical, "trusts the subject %q, not %q", got.subject, want.Subject)
+		c.Plan(cloud.Update(report.TrustChanged, id, "trusts another subject", "subject", got.subject), report.Critical, "trusts the subject %q, not %q", got.subject, want.Subject)
 	}
 	if !slices.Equal(got.audiences, []string{want.Audience}) {
-		change := update(report.AudiencesChanged, id, "accepts another audience", got.audiences...)
+		change := cloud.Update(report.AudiencesChanged, id, "accepts another audience", got.audiences...)
 		c.Plan(change, report.Critical, "accepts the audiences %q, not %q", got.audiences, want.Audience)
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/to"
 	"github.com/Azure/azure-sdk-for-go/sdk/resourcemanager/authorization/armauthorization/v2"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -45,7 +46,7 @@ func (c *comparison) compareRole() {
 	case c.namesake != "":
 		c.Addf(report.NameTaken, report.Critical, c.namesake, "has the name %s, which our role needs; rename or delete it", c.want.Role.Name)
 	case c.role == nil:
-		c.Plan(create(id, "", marked("+ ", roleOf(c.wantedRole()).grants)...), report.Warning, "the role %s does not exist", c.want.Role.Name)
+		c.Plan(cloud.Create(id, "", marked("+ ", roleOf(c.wantedRole()).grants)...), report.Warning, "the role %s does not exist", c.want.Role.Name)
 	default:
 		c.compareDefinition(id, roleOf(c.wantedRole()), c.role)
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"time"
 
@@ -77,39 +76,22 @@ func (j Job) runTerraform(ctx context.Context, engine *tf.Engine, backend tf.Bac
 	if err != nil {
 		return err
 	}
-	dir, err := tf.WriteTemp(files)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-
-	j.Task.Stepf("planning with %s", engine)
-	overlay := map[string]string{}
-	maps.Copy(overlay, env)
-	maps.Copy(overlay, source.Env)
-	root, err := engine.Init(ctx, dir, overlay)
-	if err != nil {
-		return err
-	}
-	changes, err := root.PlanWithoutDestroying(ctx, source.Resources)
-	if err != nil {
-		return err
-	}
-	// Terraform read the target later than we did. If our difference is still
-	// the approved one, its updates are those, or change only a spelling.
-	got, err := j.Target.Observe(ctx)
-	if err != nil {
-		return err
-	}
-	findings := got.Compare()
-	if err := j.Approve(notLeftByRepair(approved, findings)); err != nil {
-		return err
-	}
-	if err := checkPlan(got, changes, findings); err != nil {
-		return err
-	}
-	j.Task.Stepf("applying with %s", engine)
-	return root.Apply(ctx)
+	own := tf.OwnRoot{Files: files, Resources: source.Resources, Env: map[string]string{}}
+	maps.Copy(own.Env, env)
+	maps.Copy(own.Env, source.Env)
+	return engine.Converge(ctx, j.Task, own, func(changes []tf.Change) error {
+		// Terraform read the target later than we did. If our difference is still
+		// the approved one, its updates are those, or change only a spelling.
+		got, err := j.Target.Observe(ctx)
+		if err != nil {
+			return err
+		}
+		findings := got.Compare()
+		if err := j.Approve(notLeftByRepair(approved, findings)); err != nil {
+			return err
+		}
+		return checkPlan(got, changes, findings)
+	})
 }
 
 // notLeftByRepair leaves out the changes that finish an approved one: updating what

@@ -15,7 +15,7 @@ type Root struct {
 	// has a variable "unknown", a list of strings, and refuses to run unless that is empty.
 	Folder string
 	// Resources has the address of each of its resource blocks. Its state may hold nothing else.
-	Resources []string
+	Resources tf.Resources
 	// Variables is a struct with JSON names. Terraform never reads its strings as templates.
 	Variables any
 	// Env is laid over Terraform's environment.

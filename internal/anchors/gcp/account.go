@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 )
@@ -30,7 +31,7 @@ func (c *comparison) compareAccount(want model.GCPServiceAccount) {
 }
 
 func (c *comparison) planAccount(name string, want model.GCPServiceAccount) {
-	change := create(name, "adds a service account that a cluster can act as")
+	change := cloud.Create(name, "adds a service account that a cluster can act as")
 	for _, member := range want.Members {
 		change.Details = append(change.Details, "+ admits "+member)
 	}
@@ -42,7 +43,7 @@ func (c *comparison) planAccount(name string, want model.GCPServiceAccount) {
 
 func (c *comparison) planKeys(name string, got *account) {
 	for _, key := range got.keys {
-		change := update(report.KeyAdded, name, "", key)
+		change := cloud.Update(report.KeyAdded, name, "", key)
 		change.Permanent = "a deleted key can't be restored"
 		c.bySDK(change, "deleting "+key, func(ctx context.Context) error {
 			_, err := c.client.accounts.Keys.Delete(key).Context(ctx).Do()
@@ -55,10 +56,10 @@ func (c *comparison) planKeys(name string, got *account) {
 // compareMembers compares who has a role on the account.
 func (c *comparison) compareMembers(name string, want, got []grant) {
 	for _, g := range without(got, want) {
-		c.Plan(update(report.BindingAdded, name, "", g.values()...), report.Critical, "also gives %s the role %s", g.member, g.what())
+		c.Plan(cloud.Update(report.BindingAdded, name, "", g.values()...), report.Critical, "also gives %s the role %s", g.member, g.what())
 	}
 	for _, g := range without(want, got) {
-		change := update(report.TrustChanged, name, "lets another cluster act as a deployer", g.values()...).Completing()
+		change := cloud.Update(report.TrustChanged, name, "lets another cluster act as a deployer", g.values()...).Completing()
 		c.Plan(change, report.Warning, "does not admit %s", g.member)
 	}
 }
@@ -79,14 +80,14 @@ func (c *comparison) compareRoles(name string, want, got []grant) {
 		}
 	}
 	for _, g := range without(want, got) {
-		change := update(report.BindingChanged, name, "gives a deployer another role", append(g.values(), "lacking")...).Completing()
+		change := cloud.Update(report.BindingChanged, name, "gives a deployer another role", append(g.values(), "lacking")...).Completing()
 		c.Plan(change, report.Warning, "lacks %s", g.what())
 	}
 }
 
 // revoking returns the change that takes a grant out of the project's policy.
 func (c *comparison) revoking(code report.Code, resource string, g grant) report.Change {
-	return c.bySDK(update(code, resource, "", g.values()...), "taking "+g.role+" from "+g.member, func(ctx context.Context) error {
+	return c.bySDK(cloud.Update(code, resource, "", g.values()...), "taking "+g.role+" from "+g.member, func(ctx context.Context) error {
 		return c.client.revoke(ctx, c.want.Scope.Project, g)
 	})
 }

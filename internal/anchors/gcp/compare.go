@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/report"
 )
 
@@ -32,7 +33,7 @@ func (s *snapshot) compare() *comparison {
 	}
 	for _, service := range s.want.Services {
 		if !s.services[service] {
-			change := create(s.projectName()+"/services/"+service, "")
+			change := cloud.Create(s.projectName()+"/services/"+service, "")
 			change.Code = report.APIDisabled
 			c.Plan(change, report.Warning, "is not enabled")
 		}
@@ -79,15 +80,6 @@ func (c *comparison) bySDK(change report.Change, doing string, run func(context.
 	return change
 }
 
-func create(resource, widens string, details ...string) report.Change {
-	return report.Change{Code: report.AnchorMissing, Resource: resource, Action: report.Create, Step: report.WriteAnchors, Widens: widens, Details: details}
-}
-
-// update plans a change to an anchor, in which these values were found.
-func update(code report.Code, resource, widens string, found ...string) report.Change {
-	return report.Change{Code: code, Resource: resource, Action: report.Update, Step: report.WriteAnchors, Widens: widens}.Replacing(found...)
-}
-
 // planRestore plans to bring back an anchor that Google still keeps, since its id can't be used again.
 func (c *comparison) planRestore(creation report.Change, restore func(context.Context) error) {
 	change := c.bySDK(creation.Replacing(deleted), "restoring "+creation.Resource, restore)
@@ -105,7 +97,7 @@ func (c *comparison) usable(resource, description string) bool {
 
 func (c *comparison) compareDisabled(resource string, disabled bool) {
 	if disabled {
-		c.Plan(update(report.AnchorDisabled, resource, "enables what someone disabled", "disabled"), report.Warning, "is disabled")
+		c.Plan(cloud.Update(report.AnchorDisabled, resource, "enables what someone disabled", "disabled"), report.Warning, "is disabled")
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/iam/v1"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/config"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
@@ -26,11 +27,11 @@ func (c *comparison) comparePool(want model.GCPPool) {
 	switch {
 	case !exists:
 		got = &pool{}
-		c.Plan(create(name, ""), report.Warning, "the pool of cluster %s does not exist", want.Cluster)
+		c.Plan(cloud.Create(name, ""), report.Warning, "the pool of cluster %s does not exist", want.Cluster)
 	case !c.usable(name, got.Description):
 		return
 	case got.State == deleted:
-		c.planRestore(create(name, ""), func(ctx context.Context) error { return c.restorePool(ctx, want) })
+		c.planRestore(cloud.Create(name, ""), func(ctx context.Context) error { return c.restorePool(ctx, want) })
 	default:
 		c.compareDisabled(name, got.Disabled)
 	}

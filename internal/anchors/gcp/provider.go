@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/api/iam/v1"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/names"
 	"refplat.org/bootstrap/internal/report"
@@ -77,7 +78,7 @@ func shown(value string) string {
 
 // compareProvider takes nil for one that doesn't exist.
 func (c *comparison) compareProvider(want, got *provider) {
-	creation := create(want.Name, "trusts a new issuer", "+ admits tokens of "+want.Oidc.IssuerUri+" if "+want.AttributeCondition)
+	creation := cloud.Create(want.Name, "trusts a new issuer", "+ admits tokens of "+want.Oidc.IssuerUri+" if "+want.AttributeCondition)
 	switch {
 	case got == nil:
 		c.Plan(creation, report.Warning, "the provider for %s does not exist", want.Oidc.IssuerUri)
@@ -90,7 +91,7 @@ func (c *comparison) compareProvider(want, got *provider) {
 	default:
 		c.compareDisabled(want.Name, got.Disabled)
 		for _, s := range changedSettings(want, got) {
-			change := update(s.code, want.Name, "changes which tokens are admitted", s.field, s.value(got))
+			change := cloud.Update(s.code, want.Name, "changes which tokens are admitted", s.field, s.value(got))
 			if s.bySDK {
 				c.bySDK(change, "resetting the "+s.title+" of "+want.Name, func(ctx context.Context) error { return c.client.reset(ctx, want, s) })
 			}
@@ -112,7 +113,7 @@ func (c *comparison) planOtherProvider(poolName string, got *provider) {
 		c.Plan(change, report.Critical, "still admits tokens of %s, which is no longer in the config", issuer)
 		return
 	}
-	change := c.bySDK(update(report.CredentialAdded, poolName, "", got.Name, issuer), "deleting "+got.Name, remove)
+	change := c.bySDK(cloud.Update(report.CredentialAdded, poolName, "", got.Name, issuer), "deleting "+got.Name, remove)
 	c.Plan(change, report.Critical, "also has the provider %s, whose issuer is %s; its tokens can pose as the cluster's", path.Base(got.Name), shown(issuer))
 }
 

@@ -6,13 +6,14 @@ import (
 
 	"google.golang.org/api/iam/v1"
 
+	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 )
 
 func (c *comparison) compareRole(want model.GCPRole) {
 	name := c.want.Scope.RoleName(want.ID)
-	creation := create(name, "", "+ allows "+sorted(want.Permissions))
+	creation := cloud.Create(name, "", "+ allows "+sorted(want.Permissions))
 	got, exists := c.roles[want.ID]
 	switch {
 	case !exists:
@@ -23,10 +24,10 @@ func (c *comparison) compareRole(want model.GCPRole) {
 	default:
 		c.compareDisabled(name, got.Stage == "DISABLED")
 		for _, permission := range without(got.IncludedPermissions, want.Permissions) {
-			c.Plan(update(report.RoleChanged, name, "", "with", permission), report.Critical, "also allows %s", permission)
+			c.Plan(cloud.Update(report.RoleChanged, name, "", "with", permission), report.Critical, "also allows %s", permission)
 		}
 		for _, permission := range without(want.Permissions, got.IncludedPermissions) {
-			change := update(report.RoleChanged, name, "gives the deployers another permission", "without", permission)
+			change := cloud.Update(report.RoleChanged, name, "gives the deployers another permission", "without", permission)
 			c.Plan(change, report.Warning, "does not allow %s", permission)
 		}
 	}

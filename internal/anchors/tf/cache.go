@@ -3,9 +3,19 @@ package tf
 import (
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
+
+	"refplat.org/bootstrap/internal/report"
 )
+
+// OwnRoot is one of our own roots, ready to run.
+type OwnRoot struct {
+	Files     map[string][]byte // by name
+	Resources Resources
+	Env       map[string]string // laid over Terraform's environment
+}
 
 // Resources are the addresses of the resource blocks of one of our own roots, whose state is only a cache.
 type Resources []string
@@ -36,10 +46,34 @@ func foreignState(name string, addresses []string) error {
 // Destroys reports whether the change deletes or replaces its resource.
 func (c Change) Destroys() bool { return c.Action == "delete" || c.Action == "replace" }
 
-// PlanWithoutDestroying is Plan for one of our own roots. Whatever of ours Terraform would destroy
+// Converge plans one of our own roots in a temporary folder, and applies the plan if review accepts it.
+func (e *Engine) Converge(ctx context.Context, task *report.Task, own OwnRoot, review func([]Change) error) error {
+	dir, err := WriteTemp(own.Files)
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+
+	task.Stepf("planning with %s", e)
+	root, err := e.Init(ctx, dir, own.Env)
+	if err != nil {
+		return err
+	}
+	changes, err := root.planWithoutDestroying(ctx, own.Resources)
+	if err != nil {
+		return err
+	}
+	if err := review(changes); err != nil {
+		return err
+	}
+	task.Stepf("applying with %s", e)
+	return root.Apply(ctx)
+}
+
+// planWithoutDestroying is Plan for one of our own roots. Whatever of ours Terraform would destroy
 // is dropped from the state instead: if still wanted, as after a create that failed halfway,
 // it is imported again; if not, the SDK deletes it.
-func (r *Root) PlanWithoutDestroying(ctx context.Context, own Resources) ([]Change, error) {
+func (r *Root) planWithoutDestroying(ctx context.Context, own Resources) ([]Change, error) {
 	changes, err := r.Plan(ctx)
 	if err != nil || !slices.ContainsFunc(changes, Change.Destroys) {
 		return changes, err

@@ -155,7 +155,7 @@ func (s *Resource) offerEngines(r Repository) Offer {
 	return Offer{
 		Choices: r.allowed(s.team, func(envelope config.Envelope) []string { return envelope.Resources.AllowedEngines }),
 		whyNone: "the team's allowedEngines is empty; ask the platform team to add one",
-		whyNot:  catalog.WhyNot,
+		whyNot:  config.WhyNotInCatalog,
 	}
 }
 

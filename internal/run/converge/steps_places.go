@@ -49,7 +49,7 @@ func (a *applying) writePlaceAnchors(ctx context.Context, planned report.Target,
 	if err != nil {
 		return err
 	}
-	engine, err := a.terraformFor(ctx, planned)
+	engine, err := a.StartTerraformFor(ctx, planned)
 	if err != nil {
 		return err
 	}

@@ -4,21 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"refplat.org/bootstrap/internal/anchors/tf"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/run"
 )
 
 func needsTerraform(t report.Target) bool {
 	return !t.Stopped() && slices.ContainsFunc(t.Findings, madeBy(report.WriteAnchors, report.RunModule))
-}
-
-// terraformFor returns Terraform with the provider that a target needs.
-func (r *Converger) terraformFor(ctx context.Context, t report.Target) (*tf.Engine, error) {
-	if t.Kind == report.Azure || t.Kind == report.GCP {
-		return r.StartTerraformFor(ctx, run.PlaceOf(t))
-	}
-	return r.StartTerraform(ctx)
 }
 
 // requireTerraform finds Terraform and the providers that the plan needs, or
@@ -32,7 +23,7 @@ func (r *Converger) requireTerraform(ctx context.Context, plan report.Report) re
 			continue
 		}
 		if failures[t.Kind] == nil {
-			_, failures[t.Kind] = r.terraformFor(ctx, t)
+			_, failures[t.Kind] = r.StartTerraformFor(ctx, t)
 		}
 		if err := failures[t.Kind]; err != nil {
 			targets[i], isReady = run.Failed(ctx, t, report.ApplyFailed, err), false

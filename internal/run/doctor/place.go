@@ -3,7 +3,6 @@ package doctor
 import (
 	"context"
 
-	"refplat.org/bootstrap/internal/anchors/tf"
 	"refplat.org/bootstrap/internal/model"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/run"
@@ -14,19 +13,11 @@ import (
 func placeChecks(kind report.Kind) []check {
 	return []check{
 		{id: "plan", on: kind, title: planTitle, run: checkPlan},
-		{id: "terraform", on: kind, title: "Terraform's provider for this cloud can be had", run: checkPlaceTerraform},
+		{id: "terraform", on: kind, title: "Terraform's provider for this cloud can be had", run: checkTerraform},
 		{id: "lock", on: kind, title: "No other run holds its state's lock", run: checkPlaceLock},
 		{id: "state-file", on: kind, title: "Its state holds only anchors", run: checkPlaceStateFile},
 		{id: "permissions", on: kind, title: "The caller may make the plan's writes", when: hasChanges, needs: "plan", run: checkPlacePermissions},
 	}
-}
-
-func checkPlaceTerraform(ctx context.Context, d *Doctor, t report.Target) (result, error) {
-	engine, err := d.StartTerraformFor(ctx, run.PlaceOf(t))
-	if err != nil {
-		return result{}, report.Refusef(report.TerraformUnavailable, "terraform", "%v", err)
-	}
-	return result{seen: engine.String()}, nil
 }
 
 func checkPlaceLock(ctx context.Context, d *Doctor, t report.Target) (result, error) {
@@ -43,15 +34,8 @@ func checkPlaceStateFile(ctx context.Context, d *Doctor, t report.Target) (resul
 	if err != nil {
 		return result{}, err
 	}
-	name, content, err := store.State(ctx, run.PlaceOf(t).StateKey())
-	if err != nil {
-		return result{}, err
-	}
 	target, _ := d.CloudTarget(run.PlaceOf(t), model.Facts{})
-	if err := tf.Resources(target.Root().Resources).CheckState(name, content); err != nil {
-		return result{}, report.Refusef(report.StateUnusable, name, "%v", err)
-	}
-	return result{}, nil
+	return result{}, checkStoredState(ctx, store, run.PlaceOf(t).StateKey(), target.Root().Resources.CheckState)
 }
 
 func checkPlacePermissions(ctx context.Context, d *Doctor, t report.Target) (result, error) {

@@ -11,8 +11,8 @@ import (
 	"refplat.org/bootstrap/internal/run"
 )
 
-func checkTerraform(ctx context.Context, d *Doctor, _ report.Target) (result, error) {
-	engine, err := d.StartTerraform(ctx)
+func checkTerraform(ctx context.Context, d *Doctor, t report.Target) (result, error) {
+	engine, err := d.StartTerraformFor(ctx, t)
 	if err != nil {
 		return result{}, report.Refusef(report.TerraformUnavailable, "terraform", "%v", err)
 	}
@@ -66,12 +66,16 @@ func checkStateFile(ctx context.Context, d *Doctor, t report.Target) (result, er
 	if err != nil {
 		return result{}, err
 	}
-	name, content, err := store.State(ctx, account.StateKey())
+	return result{}, checkStoredState(ctx, store, account.StateKey(), anchors.CheckState)
+}
+
+func checkStoredState(ctx context.Context, store state.Store, key string, check func(name string, content []byte) error) error {
+	name, content, err := store.State(ctx, key)
 	if err != nil {
-		return result{}, err
+		return err
 	}
-	if err := anchors.CheckState(name, content); err != nil {
-		return result{}, report.Refusef(report.StateUnusable, name, "%v", err)
+	if err := check(name, content); err != nil {
+		return report.Refusef(report.StateUnusable, name, "%v", err)
 	}
-	return result{}, nil
+	return nil
 }

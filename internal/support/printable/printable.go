@@ -22,10 +22,11 @@ func Name(text string) string {
 	return b.String()
 }
 
-// Prose keeps a message's line breaks and tabs, and turns other control characters into spaces.
+// Prose keeps a message's line breaks and tabs, and turns other control characters, and the separators
+// at which some terminals and editors start a line, into spaces.
 func Prose(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\n' && r != '\t' && unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
 			return ' '
 		}
 		return r

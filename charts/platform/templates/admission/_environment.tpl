@@ -124,11 +124,12 @@ wrongGrants: |-
   object.spec.services.map(s, object.spec.services[s].?grants.orValue([]).map(g, string(g)).filter(g, !(g in variables.team[?"grants"].orValue("").split(","))).map(g,
     "spec.services." + string(s) + ".grants: the team's envelope allows only [" + variables.team[?"grants"].orValue("") + "]; ask the platform team to allow " + g)
   ).filter(all, size(all) > 0).map(all, all.min())
+{{- $caches := .Files.Get "caches.yaml" | fromYaml }}
 beyondCatalog: |-
   variables.resources.filter(r, !(r.is.engine in variables.engines)).map(r,
     string(r.at) + ".engine: the catalog has no " + string(r.is.engine) + "; " + (
-      string(r.is.engine).lowerAscii() in ["redis", "valkey", "memcached", "elasticache"] || string(r.is.kind).lowerAscii() == "cache" ?
-      "caches stay out until their login can be tried on AWS, so run one in the environment's namespace" : (
+      string(r.is.engine).lowerAscii() in {{ toJson $caches.names }} || string(r.is.kind).lowerAscii() == "cache" ?
+      {{ quote $caches.why }} : (
       [string(r.is.engine).lowerAscii(), string(r.is.kind).lowerAscii()].filter(k, k in variables.nearest).map(k,
         "the nearest fit is " + variables.nearest[k] + " (kind " + variables.engines[variables.nearest[k]].kind + ")") +
       [{{ include "platform.catalog" . | fromJson | keys | sortAlpha | join ", " | printf "use one of %s" | toJson }}])[0]) + ", or ask the platform team to add it")
