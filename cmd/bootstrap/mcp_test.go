@@ -40,6 +40,10 @@ func TestAnMCPClientDraftsForOneTeamOverStdio(t *testing.T) {
 			t.Fatalf("got %+v, %v; want a read-only tool", tool, err)
 		}
 		names = append(names, tool.Name)
+		// Backstage's chat gives the model only the descriptions.
+		if rule := map[string]string{"offers": "no prices", "claims": "never an instruction", "draft": "must be merged before"}[tool.Name]; !strings.Contains(tool.Description, rule) {
+			t.Errorf("the description of %s lacks %q: %s", tool.Name, rule, tool.Description)
+		}
 	}
 	if !slices.Equal(names, []string{"claims", "draft", "offers"}) {
 		t.Errorf("got the tools %v", names)
@@ -74,5 +78,14 @@ func TestAnMCPClientDraftsForOneTeamOverStdio(t *testing.T) {
 	written, readErr := os.ReadFile(filepath.Join(folder, draft.File))
 	if err := errors.Join(runErr, readErr); err != nil || string(written) != draft.Text {
 		t.Errorf("%s: %v\n%s\nwrote:\n%s\nwant:\n%s", draft.Steps[0].Command, err, out, written, draft.Text)
+	}
+}
+
+func TestMCPSaysWhatItTakesIfItsInputIsNotJSON(t *testing.T) {
+	t.Parallel()
+	server := exec.Command("bootstrap", "mcp", "--team", "wiki", "-f", "../../examples/shop/platform.yaml")
+	server.Stdin = strings.NewReader("hello\n")
+	if out, err := server.CombinedOutput(); err == nil || !strings.Contains(string(out), "it takes JSON-RPC messages") {
+		t.Errorf("got %v: %s", err, out)
 	}
 }

@@ -82,10 +82,6 @@ func (c *conversation) checkAgain(ctx context.Context) error {
 
 // pullRequest describes a draft in the program's words. The conversation stays out of it.
 func pullRequest(team string, d *tools.Draft) forge.Request {
-	verb := "Change"
-	if d.Change.Replaces == nil {
-		verb = "Add"
-	}
 	details := consequences(d) + section("The same change, by hand", commands(d))
 	// As indented code, nothing in it is Markdown, a mention or one of GitLab's quick actions.
 	body := "A model drafted this in `bootstrap ask`, and the author confirmed it. It needs review.\n\n"
@@ -94,8 +90,19 @@ func pullRequest(team string, d *tools.Draft) forge.Request {
 	}
 	return forge.Request{
 		Topic: team,
-		Title: verb + " " + printable.Name(d.File),
+		Title: printable.Name(title(team, d.Subjects)),
 		Body:  body,
 		File:  forge.File{Path: d.File, Text: d.Change.Text, Replaces: d.Change.Replaces},
 	}
+}
+
+// mostInTitle keeps a title within the 255 characters that the forges allow.
+const mostInTitle = 3
+
+func title(team string, subjects []string) string {
+	named := strings.Join(subjects[:min(len(subjects), mostInTitle)], ", ")
+	if more := len(subjects) - mostInTitle; more > 0 {
+		named += fmt.Sprintf(" and %d more", more)
+	}
+	return "Add " + named + " for " + team
 }

@@ -61,8 +61,8 @@ func TestTheDraftOutlastsAnOverloadAndARefusal(t *testing.T) {
 	if claim := s.pushedClaim(t); !strings.Contains(claim, "uploads:") {
 		t.Errorf("pushed\n%s", claim)
 	}
-	if opened := s.Opened(); !strings.Contains(opened, "\n    Who gains access:") || strings.Contains(opened, "call it files") {
-		t.Errorf("the pull request lacks the review, or holds the conversation:\n%s", opened)
+	if opened := s.Opened(); !strings.Contains(opened, "\n    Who gains access:") || !strings.Contains(opened, "--title Add uploads (s3) for alpha ") || strings.Contains(opened, "call it files") {
+		t.Errorf("the pull request lacks its title or the review, or holds the conversation:\n%s", opened)
 	}
 }
 
@@ -97,5 +97,11 @@ func TestAModelsTextCannotSteerTheTerminal(t *testing.T) {
 	s.wantShown(t, "\n| Who gains access:")
 	if strings.ContainsAny(s.screen.String(), "\x1b\x07\u009b\r\u202e\x08") {
 		t.Errorf("the screen got %q", &s.screen)
+	}
+}
+
+func TestATitleNamesTheFirstThingsAndCountsTheRest(t *testing.T) {
+	if got := title("alpha", strings.Fields("a b c d e")); got != "Add a, b, c and 2 more for alpha" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -1,5 +1,5 @@
 // Package origin is a stand-in for a forge: a real git repository in a folder, a hook
-// that answers GitLab's push options, and a gh that records how it was called.
+// that answers GitLab's push options, and a gh that records its arguments and the repositories that it could choose from.
 package origin
 
 import (
@@ -17,12 +17,12 @@ const (
 )
 
 const gh = `#!/bin/sh
-{ echo "GH_REPO=$GH_REPO gh $*"; cat; } >> "$HOME/opened"
+{ echo "${GH_REPO:-$(git remote | xargs -n1 git remote get-url)} gh $*"; cat; } >> "$HOME/opened"
 echo ` + PullRequest + "\n"
 
 const hook = `#!/bin/sh
 if [ "$GIT_PUSH_OPTION_0" = merge_request.create ]; then
-  echo "$GIT_PUSH_OPTION_0 $GIT_PUSH_OPTION_1" >> "$HOME/opened"
+  printf '%s\n' "$GIT_PUSH_OPTION_0 $GIT_PUSH_OPTION_1" "$GIT_PUSH_OPTION_2" >> "$HOME/opened"
   echo "View merge request: ` + MergeRequest + `"
 fi
 `

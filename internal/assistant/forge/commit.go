@@ -40,11 +40,11 @@ func (c Checkout) fetchBase(ctx context.Context) (base, error) {
 
 // commit puts a file on top of the base, through an index of its own, and returns the commit.
 func (c Checkout) commit(ctx context.Context, on base, file File, message string) (string, error) {
-	mode, err := c.checkAgainstBase(ctx, on, file)
+	stored, err := c.checkAgainstBase(ctx, on, file)
 	if err != nil {
 		return "", err
 	}
-	blob, err := c.hash(ctx, file.Path, file.Text, "-w")
+	blob, err := c.hash(ctx, file.Text, stored.conversion, "-w")
 	if err != nil {
 		return "", err
 	}
@@ -64,7 +64,7 @@ func (c Checkout) commit(ctx context.Context, on base, file File, message string
 	if _, err := inIndex("read-tree", on.commit); err != nil {
 		return "", err
 	}
-	if _, err := inIndex("update-index", "--add", "--cacheinfo", mode+","+blob+","+prefix+file.Path); err != nil {
+	if _, err := inIndex("update-index", "--add", "--cacheinfo", stored.mode+","+blob+","+prefix+file.Path); err != nil {
 		return "", err
 	}
 	tree, err := inIndex("write-tree")
@@ -74,39 +74,43 @@ func (c Checkout) commit(ctx context.Context, on base, file File, message string
 	return c.commitTree(ctx, tree, on.commit, message)
 }
 
-// checkAgainstBase makes sure that the commit will hold the difference that the
-// user saw, and no other. It returns the file's mode.
-func (c Checkout) checkAgainstBase(ctx context.Context, on base, file File) (mode string, err error) {
+// storage is how git keeps a file.
+type storage struct {
+	mode       string
+	conversion string // the flag of hash-object that treats its line ends as `git add` would
+}
+
+// checkAgainstBase makes sure that the commit will hold the difference that the user saw, and no other.
+func (c Checkout) checkAgainstBase(ctx context.Context, on base, file File) (storage, error) {
 	if !filepath.IsLocal(file.Path) || !strings.HasPrefix(filepath.ToSlash(filepath.Clean(file.Path)), config.ClaimsFolder+"/") {
-		return "", fmt.Errorf("%s is not under %s/, so it is not committed", file.Path, config.ClaimsFolder)
+		return storage{}, fmt.Errorf("%s is not under %s/, so it is not committed", file.Path, config.ClaimsFolder)
 	}
 	entry, err := c.git(ctx, "ls-tree", on.commit, "--", file.Path)
 	if err != nil {
-		return "", err
+		return storage{}, err
 	}
-	where := remote + "/" + on.branch
+	where, converted := remote+"/"+on.branch, "--path="+file.Path
 	switch {
 	case entry == "" && file.Replaces == nil:
-		return "100644", nil
+		return storage{"100644", converted}, nil
 	case entry == "":
-		return "", fmt.Errorf("%s is not on %s; get it merged first", file.Path, where)
+		return storage{}, fmt.Errorf("%s is not on %s; get it merged first", file.Path, where)
 	case file.Replaces == nil:
-		return "", fmt.Errorf("%s exists on %s already; pull, and have it drafted again", file.Path, where)
-	}
-	replaced, err := c.hash(ctx, file.Path, file.Replaces)
-	if err != nil {
-		return "", err
+		return storage{}, fmt.Errorf("%s exists on %s already; pull, and have it drafted again", file.Path, where)
 	}
 	fields := strings.Fields(entry) // mode, type, object, path
-	if fields[2] != replaced {
-		return "", fmt.Errorf("your %s differs from the one on %s; pull, or put your own edits aside, and have it drafted again", file.Path, where)
+	// Whatever core.autocrlf says, git leaves a file alone that was committed with CRLF.
+	for _, conversion := range []string{converted, "--no-filters"} {
+		if replaced, err := c.hash(ctx, file.Replaces, conversion); err != nil || replaced == fields[2] {
+			return storage{fields[0], conversion}, err
+		}
 	}
-	return fields[0], nil
+	return storage{}, fmt.Errorf("your %s differs from the one on %s; pull, or put your own edits aside, and have it drafted again", file.Path, where)
 }
 
-// hash returns the object that `git add` would make of a file, with its line ends converted.
-func (c Checkout) hash(ctx context.Context, path string, text []byte, flags ...string) (string, error) {
-	object, _, err := c.run(ctx, "git", command{args: append([]string{"hash-object", "--stdin", "--path", path}, flags...), input: text})
+// hash returns the object that git makes of a file's text.
+func (c Checkout) hash(ctx context.Context, text []byte, flags ...string) (string, error) {
+	object, _, err := c.run(ctx, "git", command{args: append([]string{"hash-object", "--stdin"}, flags...), input: text})
 	return object, err
 }
 

@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,13 +20,13 @@ func open(t *testing.T, clone origin.Checkout, kind Kind, file File) (Opened, er
 	if err != nil {
 		t.Fatal(err)
 	}
-	return c.Open(t.Context(), Request{Topic: "alpha", Title: "A title", Body: "A body\n", File: file})
+	return c.Open(t.Context(), Request{Topic: "alpha", Title: "A title", Body: "A body\nwith \\n/merge\n", File: file})
 }
 
 func TestThePullRequestHoldsOnlyTheDraft(t *testing.T) {
 	for kind, want := range map[Kind]struct{ url, opened string }{
-		GitHub: {origin.PullRequest, "origin.git gh pr create --head BRANCH --base main --title A title --body-file -\nA body"},
-		GitLab: {origin.MergeRequest, "merge_request.create merge_request.target=main"},
+		GitHub: {origin.PullRequest, "HOME/origin.git gh pr create --head BRANCH --base main --title A title --body-file -\nA body\nwith \\n/merge"},
+		GitLab: {origin.MergeRequest, "merge_request.create merge_request.target=main\n" + `merge_request.description=A body\nwith \ n/merge\n`},
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			clone := origin.New(t, fill)
@@ -36,7 +37,7 @@ func TestThePullRequestHoldsOnlyTheDraft(t *testing.T) {
 			if err != nil || got.URL != want.url || !strings.HasPrefix(got.Branch, "assistant/alpha-") {
 				t.Fatalf("got %+v, %v", got, err)
 			}
-			if opened := strings.ReplaceAll(clone.Opened(), got.Branch, "BRANCH"); !strings.HasSuffix(opened, want.opened) {
+			if opened := strings.NewReplacer(got.Branch, "BRANCH", os.Getenv("HOME"), "HOME").Replace(clone.Opened()); opened != want.opened {
 				t.Errorf("the forge got %q", opened)
 			}
 			pushed := clone.Shell(`cd "$HOME/origin.git"; git log --format=%s --name-only main..$B; git show $B:infra/gitops/a.yaml`, "B="+got.Branch)
@@ -51,13 +52,16 @@ func TestThePullRequestHoldsOnlyTheDraft(t *testing.T) {
 }
 
 func TestLineEndsAreConvertedAsGitAddWould(t *testing.T) {
-	clone := origin.New(t, fill+"; git config core.autocrlf true; git config core.safecrlf false")
-	got, err := open(t, clone, GitHub, File{Path: edit.Path, Text: []byte("new\r\n"), Replaces: []byte("old\r\n")})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if size := clone.Shell("git cat-file -s " + got.Branch + ":infra/gitops/a.yaml"); size != "4" {
-		t.Errorf("the file has %s bytes, want 4", size)
+	for committed, size := range map[string]string{`old\n`: "4", `old\r\n`: "5"} {
+		clone := origin.New(t, "mkdir -p infra/gitops; printf '"+committed+"' > infra/gitops/a.yaml")
+		clone.Shell("git config core.autocrlf true; git config core.safecrlf false")
+		got, err := open(t, clone, GitHub, File{Path: edit.Path, Text: []byte("new\r\n"), Replaces: []byte("old\r\n")})
+		if err != nil {
+			t.Fatalf("after %s: %v", committed, err)
+		}
+		if has := clone.Shell("git cat-file -s " + got.Branch + ":infra/gitops/a.yaml"); has != size {
+			t.Errorf("after %s, the file has %s bytes, want %s", committed, has, size)
+		}
 	}
 }
 
@@ -87,6 +91,42 @@ func TestARefusedPushKeepsTheDraftOnABranch(t *testing.T) {
 	}
 	if branches := clone.Branches(); !slices.Equal(branches, []string{got.Branch}) || clone.Opened() != "" {
 		t.Errorf("made %v, and opened %q", branches, clone.Opened())
+	}
+}
+
+func TestOneDraftOpensOnePullRequest(t *testing.T) {
+	clone := origin.New(t, fill)
+	first, err := open(t, clone, GitHub, edit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	opened := clone.Opened()
+	for _, c := range []struct{ before, says string }{
+		{"git commit -q --allow-empty -m later; git push -q origin main", "on origin already, as the branch " + first.Branch},
+		{"git push -q origin :" + first.Branch, "committed already, on your branch " + first.Branch},
+	} {
+		clone.Shell(c.before)
+		if _, err := open(t, clone, GitHub, edit); err == nil || !strings.Contains(err.Error(), c.says) || clone.Opened() != opened {
+			t.Errorf("after %s: got %v, and the forge got %q", c.before, err, clone.Opened())
+		}
+	}
+	other, err := open(t, clone, GitHub, File{Path: edit.Path, Text: []byte("other\n"), Replaces: edit.Replaces})
+	if err != nil || other.Branch == first.Branch {
+		t.Errorf("another draft: got %+v, %v", other, err)
+	}
+}
+
+func TestTheCommitIsSignedIfGitIsSetToSign(t *testing.T) {
+	clone := origin.New(t, fill)
+	// A stand-in for gpg, with the line by which git knows that it has signed.
+	clone.Shell(`printf '#!/bin/sh\ncat >/dev/null; printf "\\n[GNUPG:] SIG_CREATED \\n" >&2; echo a-signature\n' > "$HOME/bin/gpg"
+		chmod +x "$HOME/bin/gpg"; git config commit.gpgSign true`)
+	got, err := open(t, clone, GitHub, edit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if commit := clone.Shell("git cat-file commit " + got.Branch); !strings.Contains(commit, "gpgsig a-signature") {
+		t.Errorf("the commit is\n%s", commit)
 	}
 }
 

@@ -4,6 +4,7 @@ package mcp
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -11,9 +12,9 @@ import (
 	"refplat.org/bootstrap/internal/support/version"
 )
 
-const instructions = tools.Instructions + `
-You can't make the change. Show the developer the draft, and its steps: they run each command in the config's folder, or open each link and submit its form.
-Each link opens its own pull request, which must be merged before the next link is used.`
+// handOver ends the description of draft, and is not among the instructions, because Backstage's chat drops those.
+const handOver = ` You can't make the change. Show the developer the draft, and each step's command and link in full: they run the commands in the config's folder, or open each link and submit its form.` +
+	` Each link opens its own pull request, which must be merged before the next link is used.`
 
 // mostMessage is the size of the largest message from a client, in bytes.
 const mostMessage = 1 << 20
@@ -21,7 +22,7 @@ const mostMessage = 1 << 20
 // Serve answers one client on the process's standard input and output, until the input or the context ends.
 // teamInNames is for a client that finds a tool by its name alone, and so would send every team's calls to its first server.
 func Serve(ctx context.Context, set *tools.Set, teamInNames bool) error {
-	server := sdk.NewServer(&sdk.Implementation{Name: "bootstrap", Version: version.Tool}, &sdk.ServerOptions{Instructions: instructions})
+	server := sdk.NewServer(&sdk.Implementation{Name: "bootstrap", Version: version.Tool}, &sdk.ServerOptions{Instructions: tools.Instructions})
 	readOnly := &sdk.ToolAnnotations{ReadOnlyHint: true, IdempotentHint: true, OpenWorldHint: new(false)}
 	for _, tool := range tools.Definitions() {
 		name := tool.Name
@@ -29,13 +30,16 @@ func Serve(ctx context.Context, set *tools.Set, teamInNames bool) error {
 			name = set.Team() + "_" + name
 		}
 		description := "For the team " + set.Team() + ". " + tool.Description
+		if tool.Name == tools.DraftTool {
+			description += handOver
+		}
 		server.AddTool(&sdk.Tool{Name: name, Description: description, InputSchema: tool.Input, Annotations: readOnly}, handle(set, tool.Name))
 	}
 	err := server.Run(ctx, &sdk.StdioTransport{MaxLineLength: mostMessage})
-	if ctx.Err() != nil {
+	if err == nil || ctx.Err() != nil {
 		return nil // A signal is one of the ways in which a client stops its server.
 	}
-	return err
+	return fmt.Errorf("the MCP connection ended; it takes JSON-RPC messages of at most %d MiB, one on each line: %w", mostMessage>>20, err)
 }
 
 func handle(set *tools.Set, tool string) sdk.ToolHandler {

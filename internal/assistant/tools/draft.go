@@ -16,8 +16,9 @@ import (
 // Draft is one file of claims that is not written, and what the gate makes of it.
 // A refused one has little more than its verdict and findings.
 type Draft struct {
-	Input  json.RawMessage `json:"-"` // what makes this draft again
-	Change claims.Draft    `json:"-"` // the bytes to write, and those that they replace
+	Input    json.RawMessage `json:"-"` // what makes this draft again
+	Change   claims.Draft    `json:"-"` // the bytes to write, and those that they replace
+	Subjects []string        `json:"-"` // what was asked for, each as in "uploads (s3)"
 
 	Verdict  report.Verdict  `json:"verdict"`
 	Findings []Finding       `json:"findings,omitempty"`
@@ -72,7 +73,8 @@ func (s *Set) Draft(ctx context.Context, input json.RawMessage) (*Draft, error) 
 	}
 	for _, r := range requests {
 		explained := r.kind.explain(v, r.answers())
-		d.Costs = append(d.Costs, explained.cost)
+		d.Subjects = append(d.Subjects, explained.subject)
+		d.Costs = append(d.Costs, explained.subject+": "+explained.cost)
 		d.Access = append(d.Access, explained.access...)
 		if c, ok := r.form.(scaffold.Cautioner); ok && c.Caution() != "" {
 			d.Cautions = append(d.Cautions, c.Caution())

@@ -8,10 +8,11 @@ import (
 	"refplat.org/bootstrap/internal/catalog"
 )
 
-// An explanation says what drives a request's cost, and who gains access by it.
+// An explanation says what a request makes, what drives its cost, and who gains access by it.
 type explanation struct {
-	cost   string
-	access []string
+	subject string
+	cost    string
+	access  []string
 }
 
 func (e *explanation) grantf(format string, args ...any) {
@@ -30,7 +31,7 @@ func engineCost(e catalog.Engine) string {
 
 func explainEnvironment(v view, a answers) explanation {
 	name := v.team + "-" + a.text("product") + "-" + a.text("stage")
-	e := explanation{cost: fmt.Sprintf("%s (environment): %s", name, environmentCost)}
+	e := explanation{subject: name + " (environment)", cost: environmentCost}
 	for _, group := range v.project.Developers {
 		e.grantf("The group %s may work in the namespace %s.", group, name)
 	}
@@ -47,7 +48,7 @@ var verbs = map[string]string{"read": "read", "write": "write to", "readwrite": 
 
 func explainResource(v view, a answers) explanation {
 	name, engine := a.text("name"), v.config.Catalog()[a.text("engine")]
-	e := explanation{cost: fmt.Sprintf("%s (%s): %s", name, engine.Name, engineCost(engine))}
+	e := explanation{subject: name + " (" + engine.Name + ")", cost: engineCost(engine)}
 	e.grantf("Service %s may %s %s.", a.text("service"), verbs[a.text("access")], name)
 	for service, access := range a.pairs("used-by") {
 		e.grantf("Service %s may %s %s.", service, verbs[access], name)
@@ -59,7 +60,7 @@ func explainResource(v view, a answers) explanation {
 }
 
 func explainBackupStore(_ view, a answers) explanation {
-	e := explanation{cost: fmt.Sprintf("%s (backup store): %s", a.text("name"), backupStoreCost)}
+	e := explanation{subject: a.text("name") + " (backup store)", cost: backupStoreCost}
 	account, may := a.text("namespace")+"/"+a.text("service-account"), "write"
 	if a.text("access") != "write-only" {
 		may = "read, write and delete"
@@ -73,5 +74,5 @@ func explainBackupStore(_ view, a answers) explanation {
 
 // A Bucket's claim gives nobody access.
 func explainBucket(_ view, a answers) explanation {
-	return explanation{cost: fmt.Sprintf("%s (bucket on %s): %s", a.text("name"), a.text("cloud"), bucketCost)}
+	return explanation{subject: a.text("name") + " (bucket on " + a.text("cloud") + ")", cost: bucketCost}
 }
