@@ -20,7 +20,7 @@ It writes ` + model.Mark + ` where only AWS knows a value. With -o json it print
 			if err != nil {
 				return err
 			}
-			defer collectLessOften(64)()
+			defer collectLessOften(16)()
 			rendered, refused, err := platform.Render(cmd.Context(), paths)
 			if err != nil {
 				return err
