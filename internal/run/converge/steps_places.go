@@ -5,7 +5,6 @@ import (
 
 	"refplat.org/bootstrap/internal/anchors/cloud"
 	"refplat.org/bootstrap/internal/anchors/state"
-	"refplat.org/bootstrap/internal/anchors/tf"
 	"refplat.org/bootstrap/internal/report"
 	"refplat.org/bootstrap/internal/run"
 )
@@ -38,7 +37,7 @@ func (a *applying) writePlaceAnchors(ctx context.Context, planned report.Target,
 	if err != nil {
 		return err
 	}
-	if err := tf.Resources(job.Target.Root().Resources).CheckState(name, content); err != nil {
+	if err := job.Target.Root().Resources.CheckState(name, content); err != nil {
 		return err
 	}
 	if err := state.RecordPlace(ctx, store, a.Config.Prefix, place); err != nil {

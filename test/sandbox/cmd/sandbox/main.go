@@ -16,10 +16,10 @@ import (
 	"refplat.org/bootstrap/test/sandbox"
 )
 
-const parts = `sandbox: real:      Terraform, OpenTofu and the AWS provider; the Kubernetes API server, etcd
+const parts = `sandbox: real:      Terraform, OpenTofu and their providers; the Kubernetes API server, etcd
                     and controller manager; Crossplane, its chart and the templating function
-sandbox: stand-ins: AWS (moto; no identity policy is enforced), the internet, the kubelet,
-                    and Crossplane's AWS providers
+sandbox: stand-ins: AWS (moto; no identity policy is enforced), Google Cloud, Azure,
+                    the internet, the kubelet, and Crossplane's providers
 `
 
 func main() {
