@@ -28,7 +28,7 @@ func (a *app) newCommand() *cobra.Command {
 		}),
 		a.formCommand(&scaffold.Resource{}, &cobra.Command{
 			Use:   "resource",
-			Short: "Add a bucket, queue, topic or table to an environment",
+			Short: "Add a bucket, queue, database or other resource to an environment",
 			Long: `Add a resource to a service in an environment's file. It needs --team, --product,
 --stage, --service, --name and --engine. The file keeps its comments, layout, line
 ends and encoding, and no resource is replaced.`,

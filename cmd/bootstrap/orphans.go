@@ -13,9 +13,9 @@ func (a *app) orphansCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "orphans",
 		Short: "List our AWS resources that no claim owns",
-		Long: `List the buckets, keys, queues, topics, tables, repositories and workload roles
-that no claim owns or whose environment is decommissioning, and the keys with no
-project tag. It does not list GCP or Azure.
+		Long: `List the buckets, keys, queues, topics, tables, databases, repositories and workload
+roles that no claim owns or whose environment is decommissioning, and the keys with
+no project tag. It does not list GCP or Azure.
 
 It reads every cluster, whichever accounts are picked. With one missing it calls
 nothing an orphan, and exits with 1. It exits with 2 if it finds something.`,

@@ -101,9 +101,6 @@ func (p *Platform) findFiles(paths []string) ([]string, error) {
 	var found []string
 	for _, root := range paths {
 		info, err := os.Stat(root)
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%s does not exist; name a file or folder of claims", root)
-		}
 		if err != nil {
 			return nil, err
 		}
