@@ -57,7 +57,7 @@ func (c *conversation) submit(ctx context.Context) error {
 	}
 	c.failure = err
 	c.sayf("Nothing was opened: %v", err)
-	if c.draft != nil {
+	if c.draft != nil && !c.unseen {
 		c.sayf("The draft is kept. Type /review to be asked again.")
 	}
 	return nil
@@ -74,7 +74,7 @@ func (c *conversation) checkAgain(ctx context.Context) error {
 		c.draft = nil
 		return errors.New("the config or a claim has changed, and the draft is now refused:\n" + strings.TrimRight(indented(findingLines(now)), "\n"))
 	case !reflect.DeepEqual(now, c.draft):
-		c.draft = now
+		c.draft, c.unseen = now, true
 		return errors.New("the config or a claim has changed, so the draft is no longer the one that you saw")
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"refplat.org/bootstrap/internal/assistant/claude"
@@ -22,7 +23,11 @@ import (
 // DefaultMaxTurns is how many requests a conversation may send to the model, unless the user says otherwise.
 const DefaultMaxTurns = 30
 
-const maxMessageBytes = 16 << 10
+const (
+	maxMessageBytes = 16 << 10
+	// Linux's terminal silently drops what follows a line's first 4,095 bytes.
+	maxLineBytes = 4000
+)
 
 // Options are what a conversation needs.
 type Options struct {
@@ -110,6 +115,8 @@ func (c *conversation) handle(ctx context.Context, line string) error {
 		c.sayf("The commands are /review and /quit.")
 	case len(message) > maxMessageBytes:
 		c.sayf("That was not sent: a message may have %d KiB at most.", maxMessageBytes>>10)
+	case slices.ContainsFunc(strings.Split(message, "\n"), func(line string) bool { return len(line) > maxLineBytes }):
+		c.sayf("That was not sent: the terminal may have cut a long line. Break it into lines of at most %d bytes.", maxLineBytes)
 	case message != "":
 		c.chat.Say(message)
 		return c.consult(ctx)
@@ -133,6 +140,9 @@ func (c *conversation) consult(ctx context.Context) error {
 		}
 		if err != nil {
 			return err
+		}
+		if len(calls) == 0 && !text.begun && !c.unseen {
+			c.sayf("The model said nothing.")
 		}
 		for _, call := range calls {
 			if err := c.run(ctx, call); err != nil {

@@ -17,7 +17,7 @@ func TestOnlyAYesToTheDraftThatWasShownOpensAnything(t *testing.T) {
 	}{
 		"no, and then the input ends at the question": {typed: []string{"y", "no", "/review"}, shown: "Type the whole word"},
 		"a file changed before the yes": {
-			typed: []string{"$ echo '# mine' >> " + claimFile, "yes"}, shown: "no longer the one that you saw", fails: true,
+			typed: []string{"$ echo '# mine' >> " + claimFile, "yes"}, shown: "no longer the one that you saw\n\nThe change to ", fails: true,
 		},
 		"the envelope narrowed before the yes": {
 			typed: []string{"$ sed -i.bak 's/s3, //' platform.yaml", "yes", "/review"}, shown: "There is no draft yet.", fails: true,
@@ -81,9 +81,9 @@ func TestTurnsAreLimitedAndTheDraftIsHandedOver(t *testing.T) {
 func TestAPasteIsOneMessageAndALongOneIsNotSent(t *testing.T) {
 	model, server := scripted(t, says("I see."))
 	s := newSession(t)
-	long, rest := strings.NewReader(strings.Repeat("x", maxMessageBytes+1)+"\n"), s.typing("/help", "first\nsecond")
+	long, rest := strings.NewReader(strings.Repeat("x", maxMessageBytes+1)+"\n"), s.typing(strings.Repeat("x", maxLineBytes+1), "/help", "first\nsecond")
 	s.converse(t, model, io.MultiReader(long, rest))
-	s.wantShown(t, "16 KiB at most", "The commands are")
+	s.wantShown(t, "16 KiB at most", "may have cut a long line", "The commands are")
 	if sent := server.Requests()[0].Last(); len(sent) != 1 || sent[0].Text != "first\nsecond" {
 		t.Errorf("sent %+v", sent)
 	}
@@ -98,6 +98,13 @@ func TestAModelsTextCannotSteerTheTerminal(t *testing.T) {
 	if strings.ContainsAny(s.screen.String(), "\x1b\x07\u009b\r\u202e\x08") {
 		t.Errorf("the screen got %q", &s.screen)
 	}
+}
+
+func TestAnEmptyReplyIsNotMetWithSilence(t *testing.T) {
+	model, _ := scripted(t, says(""))
+	s := newSession(t)
+	s.converse(t, model, s.typing("Hello."))
+	s.wantShown(t, "The model said nothing.")
 }
 
 func TestATitleNamesTheFirstThingsAndCountsTheRest(t *testing.T) {

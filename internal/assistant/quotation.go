@@ -15,6 +15,7 @@ const margin = "| "
 // one, so an escape sequence is harmless however it is split between writes.
 type quotation struct {
 	screen  io.Writer
+	begun   bool
 	midLine bool
 }
 
@@ -25,7 +26,7 @@ func (q *quotation) Write(piece []byte) (int, error) {
 			shown.WriteString(margin)
 		}
 		shown.WriteString(line)
-		q.midLine = !strings.HasSuffix(line, "\n")
+		q.begun, q.midLine = true, !strings.HasSuffix(line, "\n")
 	}
 	_, err := io.WriteString(q.screen, shown.String())
 	return len(piece), err

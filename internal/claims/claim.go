@@ -124,7 +124,22 @@ func (p *Platform) findFiles(paths []string) ([]string, error) {
 		}
 	}
 	slices.Sort(found)
-	return slices.Compact(found), nil
+	return distinctFiles(found)
+}
+
+// distinctFiles keeps one path of a file that has been named twice, as by its relative and its whole path.
+func distinctFiles(paths []string) (distinct []string, err error) {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		whole, err := filepath.Abs(path)
+		if err != nil {
+			return nil, err
+		}
+		if !seen[whole] {
+			seen[whole], distinct = true, append(distinct, path)
+		}
+	}
+	return distinct, nil
 }
 
 func (p *Platform) readFile(path string) (*file, error) {

@@ -64,15 +64,7 @@ type Neighbors struct {
 // Try runs the gate on one draft. Its neighbors matter only if the draft
 // conflicts with them. Unless the draft is refused, Try also returns what it would create or change.
 func (p *Platform) Try(ctx context.Context, neighbors Neighbors, draft Draft) (report.Report, []Effect, error) {
-	old, err := p.validClaims(ctx, draft.Path, readFrom(draft.Replaces))
-	if err != nil {
-		return report.Report{}, nil, err
-	}
-	before := map[string]*claim{}
-	for _, c := range old {
-		before[c.identity()] = c
-	}
-	f, err := p.loadFile(draft.Path, readFrom(draft.Text))
+	f, before, err := p.judgeDraft(ctx, draft)
 	if err != nil {
 		return report.Report{}, nil, err
 	}
@@ -87,10 +79,6 @@ func (p *Platform) Try(ctx context.Context, neighbors Neighbors, draft Draft) (r
 		c.hidden = neighbors.SeenBy != "" && c.project() != neighbors.SeenBy
 	}
 	for _, c := range f.claims {
-		c.clusters = p.route(c)
-		if err := p.judge(ctx, c, before); err != nil {
-			return report.Report{}, nil, err
-		}
 		if c.valid {
 			all = append(all, c) // It goes last, because a conflict is reported on the later claim.
 		}
@@ -110,6 +98,38 @@ func (p *Platform) Try(ctx context.Context, neighbors Neighbors, draft Draft) (r
 		}
 	}
 	return r, effects, nil
+}
+
+// TryAlone runs the gate on one draft as if there were no other claims.
+func (p *Platform) TryAlone(ctx context.Context, draft Draft) (report.Report, error) {
+	f, _, err := p.judgeDraft(ctx, draft)
+	if err != nil {
+		return report.Report{}, err
+	}
+	return verdict([]*file{f}, false), nil
+}
+
+// judgeDraft returns a draft's file with its findings, and the claims that it replaces, by identity.
+func (p *Platform) judgeDraft(ctx context.Context, draft Draft) (*file, map[string]*claim, error) {
+	old, err := p.validClaims(ctx, draft.Path, readFrom(draft.Replaces))
+	if err != nil {
+		return nil, nil, err
+	}
+	before := map[string]*claim{}
+	for _, c := range old {
+		before[c.identity()] = c
+	}
+	f, err := p.loadFile(draft.Path, readFrom(draft.Text))
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, c := range f.claims {
+		c.clusters = p.route(c)
+		if err := p.judge(ctx, c, before); err != nil {
+			return nil, nil, err
+		}
+	}
+	return f, before, nil
 }
 
 // readFrom returns a function that reads this text in place of a file.

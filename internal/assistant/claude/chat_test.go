@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync"
 	"testing"
@@ -169,5 +170,19 @@ func TestBedrocksDefaultModelStaysInTheRegionsGeography(t *testing.T) {
 		if model.ID != want || (err != nil) != (want == "") {
 			t.Errorf("in %s: got %q, %v", region, model.ID, err)
 		}
+	}
+}
+
+func TestAGatewaysLoginPageIsNotTakenForAReply(t *testing.T) {
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "<html>Sign in</html>")
+	}))
+	defer gateway.Close()
+	t.Setenv("ANTHROPIC_API_KEY", "any")
+	t.Setenv("ANTHROPIC_BASE_URL", gateway.URL)
+	chat := AtAnthropic("").Chat("", nil)
+	chat.Say("Hello.")
+	if _, err := chat.Reply(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "is no reply of a model") {
+		t.Errorf("got %v", err)
 	}
 }

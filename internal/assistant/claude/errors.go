@@ -29,6 +29,9 @@ func checkComplete(reply anthropic.Message) error {
 	case anthropic.StopReasonModelContextWindowExceeded:
 		return errors.New("the conversation is too long for the model; start a new one")
 	case "":
+		if reply.ID == "" {
+			return Setback("what came back is no reply of a model; if you use a proxy or another address, check that")
+		}
 		return Setback("the model's reply broke off")
 	default:
 		return setbackf("the model stopped for an unexpected reason, %q", reply.StopReason)

@@ -32,7 +32,7 @@ func (c Checkout) fetchBase(ctx context.Context) (base, error) {
 	}
 	head := remoteHead.FindStringSubmatch(listing)
 	if head == nil {
-		return base{}, fmt.Errorf("%s has no default branch; push one first", remote)
+		return base{}, fmt.Errorf("%s has no default branch: its HEAD names none that exists; push that branch, or choose another as the default", remote)
 	}
 	_, err = c.git(ctx, "fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head", remote, "refs/heads/"+head[1])
 	return base{branch: head[1], commit: head[2]}, err

@@ -71,21 +71,30 @@ func (s *Set) Draft(ctx context.Context, input json.RawMessage) (*Draft, error) 
 	if d.Verdict == report.Refuse {
 		return d, nil
 	}
+	return d, s.describe(d, v, requests)
+}
+
+// describe adds to an accepted draft what a person needs in order to judge it, and to make it.
+func (s *Set) describe(d *Draft, v view, requests []request) error {
+	var services []string
 	for _, r := range requests {
 		explained := r.kind.explain(v, r.answers())
 		d.Subjects = append(d.Subjects, explained.subject)
 		d.Costs = append(d.Costs, explained.subject+": "+explained.cost)
 		d.Access = append(d.Access, explained.access...)
+		services = append(services, explained.services...)
 		if c, ok := r.form.(scaffold.Cautioner); ok && c.Caution() != "" {
 			d.Cautions = append(d.Cautions, c.Caution())
 		}
 		link, err := r.link(v, s.portal)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		d.Steps = append(d.Steps, Step{Command: r.command(s.options.File), Link: link})
 	}
-	return d, nil
+	shared, err := explainSharing(d.Change, services)
+	d.Access = append(d.Access, shared...)
+	return err
 }
 
 func (v view) propose(ctx context.Context, requests []request) (scaffold.Proposal, error) {

@@ -3,16 +3,21 @@ package tools
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"refplat.org/bootstrap/internal/catalog"
+	"refplat.org/bootstrap/internal/claims"
+	"refplat.org/bootstrap/internal/config"
+	"refplat.org/bootstrap/internal/support/recast"
 )
 
 // An explanation says what a request makes, what drives its cost, and who gains access by it.
 type explanation struct {
-	subject string
-	cost    string
-	access  []string
+	subject  string
+	cost     string
+	access   []string
+	services []string // those of an environment to which it gives access
 }
 
 func (e *explanation) grantf(format string, args ...any) {
@@ -48,15 +53,47 @@ var verbs = map[string]string{"read": "read", "write": "write to", "readwrite": 
 
 func explainResource(v view, a answers) explanation {
 	name, engine := a.text("name"), v.config.Catalog()[a.text("engine")]
-	e := explanation{subject: name + " (" + engine.Name + ")", cost: engineCost(engine)}
+	e := explanation{subject: name + " (" + engine.Name + ")", cost: engineCost(engine), services: []string{a.text("service")}}
 	e.grantf("Service %s may %s %s.", a.text("service"), verbs[a.text("access")], name)
 	for service, access := range a.pairs("used-by") {
 		e.grantf("Service %s may %s %s.", service, verbs[access], name)
+		e.services = append(e.services, service)
 	}
 	if topics := a.list("subscribes-to"); len(topics) > 0 {
 		e.grantf("Whoever reads %s gets every message of %s.", name, strings.Join(topics, " and "))
 	}
 	return e
+}
+
+// explainSharing says who else gains access, because one of these services shares its service account in an environment's file.
+func explainSharing(draft claims.Draft, services []string) (lines []string, err error) {
+	if len(services) == 0 {
+		return nil, nil
+	}
+	documents, err := config.ParseDocuments(draft.Path, draft.Text)
+	if err != nil {
+		return nil, err
+	}
+	var claim struct{ Spec claims.Environment }
+	if err := recast.Into(documents[0].Value, &claim); err != nil {
+		return nil, err
+	}
+	env := claim.Spec
+	for _, service := range services {
+		var sharers, reached []string
+		for _, name := range config.Names(env.Services) {
+			if env.AccountOf(name) == env.AccountOf(service) {
+				sharers = append(sharers, name)
+				reached = slices.Concat(reached, config.Names(env.Services[name].Resources), config.Names(env.Services[name].Uses))
+			}
+		}
+		line := fmt.Sprintf("Services %s share the service account %s, so each has all of the others' access, including that to %s.",
+			strings.Join(sharers, " and "), env.AccountOf(service), strings.Join(slices.Compact(slices.Sorted(slices.Values(reached))), ", "))
+		if len(sharers) > 1 && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines, nil
 }
 
 func explainBackupStore(_ view, a answers) explanation {

@@ -115,6 +115,28 @@ func TestADraftBuildsOnItsEarlierRequestsAndWritesNothing(t *testing.T) {
 	}
 }
 
+func TestAccessThroughASharedServiceAccountIsShown(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.write(t, "gitops/environments/alpha/shop/dev.yaml", environment("alpha", "shop",
+		"  services:\n    api: {serviceAccount: worker, resources: {orders: {kind: objectstore, engine: s3}}}\n    web: {}\n"))
+	const bucket = `{"resources": [{"product": "shop", "stage": "dev", "name": "logs", "engine": "s3", "service": `
+	f.shows(t, "draft", bucket+`"worker"}]}`, `"Services api and worker share the service account worker, so each has all of the others' access, including that to logs, orders."]`)
+	f.shows(t, "draft", bucket+`"web"}]}`, `"access":["Service web may read logs."]`)
+}
+
+func TestADraftsStepsMustWorkInTheirOrder(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t)
+	f.write(t, "platform.yaml", strings.Replace(platform, "[s3, sqs]", "[sns, sqs]", 1))
+	const (
+		topic = `{"product": "shop", "stage": "dev", "service": "api", "name": "events", "engine": "sns"}`
+		queue = `{"product": "shop", "stage": "dev", "service": "api", "name": "jobs", "engine": "sqs", "subscribes-to": ["events"]}`
+	)
+	f.shows(t, "draft", `{"resources": [`+queue+`, `+topic+`]}`, "step 1 needs a later one")
+	f.shows(t, "draft", `{"resources": [`+topic+`, `+queue+`]}`, `"steps":[`)
+}
+
 func TestAConflictDoesNotNameTheOtherTeam(t *testing.T) {
 	t.Parallel()
 	newFixture(t).shows(t, "draft", `{"environment": {"product": "cart", "stage": "dev", "domain": ["taken.alpha.example.com"]}}`, "is also in another team's claim")
@@ -139,7 +161,7 @@ func TestAnswersNameTheCauseAndNoOtherTeam(t *testing.T) {
 		{"draft", `{"resources": [{` + queue + `, "engine": "sns"}]}`, "is not on offer; choose from s3, sqs"},
 		{"draft", `{"resources": [{` + queue + `, "name": "a\u001b[2J"}]}`, "one line of printable text"},
 		{"draft", `{"resources": [{` + queue + `}, {` + queue + `}]}`, "has a resource jobs already"},
-		{"draft", `{"resources": [{` + queue + `, "product": "../secret/plans"}]}`, "choose from shop"},
+		{"draft", `{"resources": [{` + queue + `, "product": "../secret/plans"}]}`, "choose from shop, or make that environment first"},
 		{"draft", `{"resources": [{"stage": "../secret/plans/dev"}]}`, "also needs product (shop), service, name"},
 		{"draft", `{"resources": [{` + queue + `}], "environment": {"product": "cart", "stage": "dev"}}`, "one draft changes one file"},
 		{"draft", `{"environment": {"product": "../../x", "stage": "dev"}}`, "can't name a file"},

@@ -49,6 +49,7 @@ type Offer struct {
 	hint       string                     // shown in place of the choices
 	whyNone    string                     // why there is no choice, and the remedy
 	whyNot     func(answer string) string // why an answer is left out on purpose; may be nil
+	otherwise  string                     // what to do if no choice fits
 	fallback   []string
 	optional   bool
 	skipPrompt bool // it has a flag, but isn't worth a prompt here
@@ -92,7 +93,7 @@ func (o Offer) accept(answers []string) error {
 		case !slices.Contains(o.Choices, answer) && o.whyNot != nil && o.whyNot(answer) != "":
 			return fmt.Errorf("%q is not on offer: %s", answer, o.whyNot(answer))
 		case !o.open && !slices.Contains(o.Choices, answer):
-			return fmt.Errorf("%q is not on offer; choose from %s", answer, strings.Join(o.Choices, ", "))
+			return fmt.Errorf("%q is not on offer; choose from %s%s", answer, strings.Join(o.Choices, ", "), o.otherwise)
 		case slices.Contains(answers[:i], answer):
 			return fmt.Errorf("%q is given twice; give it once", answer)
 		case o.check != nil:

@@ -47,7 +47,9 @@ func (r Repository) Propose(ctx context.Context, form Form, terminal *prompt.Ter
 
 // ProposeTogether is Propose for several forms that change one file, with no terminal. Each
 // form sees what those before it drafted, and the gate judges the result as one change.
+// Each step must pass too, since a person may make them one at a time.
 func (r Repository) ProposeTogether(ctx context.Context, forms []Form) (p Proposal, err error) {
+	var steps []claims.Draft
 	for i, form := range forms {
 		in := interview{Repository: r}
 		err := in.complete(ctx, form.Questions())
@@ -67,11 +69,29 @@ func (r Repository) ProposeTogether(ctx context.Context, forms []Form) (p Propos
 			}
 			draft.Replaces = r.pending.Replaces
 		}
-		r.pending = draft
+		r.pending, steps = draft, append(steps, draft)
 	}
+	platform := claims.NewPlatform(r.config, nil)
 	p.Draft = r.pending
-	p.Report, p.Effects, err = r.try(ctx, claims.NewPlatform(r.config, nil), p.Draft)
-	return p, err
+	p.Report, p.Effects, err = r.try(ctx, platform, p.Draft)
+	if err != nil || p.Report.Verdict == report.Refuse {
+		return p, err
+	}
+	return p, checkOrder(ctx, platform, steps[:len(steps)-1])
+}
+
+// checkOrder finds a step of an accepted change that the gate would refuse without the steps after it.
+func checkOrder(ctx context.Context, platform *claims.Platform, steps []claims.Draft) error {
+	for i, step := range steps {
+		judged, err := platform.TryAlone(ctx, step)
+		if err != nil {
+			return err
+		}
+		if judged.Verdict == report.Refuse {
+			return fmt.Errorf("step %d needs a later one; put what it names first, such as a topic before the queues that it feeds", i+1)
+		}
+	}
+	return nil
 }
 
 func (r Repository) try(ctx context.Context, platform *claims.Platform, draft claims.Draft) (report.Report, []claims.Effect, error) {

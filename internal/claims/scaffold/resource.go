@@ -25,9 +25,10 @@ type Resource struct {
 }
 
 const (
-	noEnvironment = "the team has no such environment; make one with `bootstrap new environment`"
-	readAccess    = "read"
-	dedicated     = "dedicated"
+	noEnvironment    = "the team has no such environment; make one with `bootstrap new environment`"
+	orNewEnvironment = ", or make that environment first"
+	readAccess       = "read"
+	dedicated        = "dedicated"
 )
 
 var accesses = []string{readAccess, "write", "readwrite"}
@@ -84,11 +85,11 @@ func (s *Resource) environments(r Repository, product string, segment int) []str
 }
 
 func (s *Resource) offerProducts(r Repository) Offer {
-	return Offer{Choices: s.environments(r, "", 1), whyNone: noEnvironment}
+	return Offer{Choices: s.environments(r, "", 1), whyNone: noEnvironment, otherwise: orNewEnvironment}
 }
 
 func (s *Resource) offerStages(r Repository) Offer {
-	return Offer{Choices: s.environments(r, s.product, 2), whyNone: noEnvironment, check: func(stage string) error {
+	return Offer{Choices: s.environments(r, s.product, 2), whyNone: noEnvironment, otherwise: orNewEnvironment, check: func(stage string) error {
 		_, err := s.read(r, stage)
 		return err
 	}}
@@ -122,11 +123,11 @@ func (s *Resource) read(r Repository, stage string) (e existing, err error) {
 	if err != nil {
 		return e, err
 	}
-	if len(documents) == 1 {
-		err = recast.Into(documents[0].Value, &e.claim)
+	if len(documents) != 1 {
+		return e, fmt.Errorf("%s holds %d documents, and must hold one environment and nothing else", e.path, len(documents))
 	}
-	if len(documents) != 1 || err != nil {
-		return e, fmt.Errorf("%s must hold one environment and nothing else; fix what `bootstrap validate %[1]s` finds", e.path)
+	if recast.Into(documents[0].Value, &e.claim) != nil {
+		return e, fmt.Errorf("%s holds no valid environment; fix what `bootstrap validate %[1]s` finds", e.path)
 	}
 	if r.project != "" && e.claim.Spec.Team != r.project {
 		return existing{}, fmt.Errorf("%s holds no environment of this team; fix what `bootstrap validate %[1]s` finds", e.path)
