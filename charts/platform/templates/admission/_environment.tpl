@@ -128,7 +128,7 @@ wrongGrants: |-
 beyondCatalog: |-
   variables.resources.filter(r, !(r.is.engine in variables.engines)).map(r,
     string(r.at) + ".engine: the catalog has no " + string(r.is.engine) + "; " + (
-      string(r.is.engine).lowerAscii() in {{ toJson $caches.names }} || string(r.is.kind).lowerAscii() == "cache" ?
+      string(r.is.engine).lowerAscii() in ["{{ join `", "` $caches.names }}"] || string(r.is.kind).lowerAscii() == "cache" ?
       {{ quote $caches.why }} : (
       [string(r.is.engine).lowerAscii(), string(r.is.kind).lowerAscii()].filter(k, k in variables.nearest).map(k,
         "the nearest fit is " + variables.nearest[k] + " (kind " + variables.engines[variables.nearest[k]].kind + ")") +
