@@ -101,7 +101,8 @@ func newClone(t *testing.T) clone {
 func (c clone) command(line string, env ...string) *exec.Cmd {
 	words := strings.Fields(line)
 	cmd := exec.CommandContext(c.t.Context(), words[0], words[1:]...)
-	cmd.Dir, cmd.Env = c.dir, append(os.Environ(), env...)
+	// A make in the clone must not take itself for a part of the one that runs the tests.
+	cmd.Dir, cmd.Env = c.dir, slices.Concat(os.Environ(), []string{"MAKELEVEL=", "MAKEFLAGS="}, env)
 	return cmd
 }
 

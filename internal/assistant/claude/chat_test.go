@@ -182,7 +182,7 @@ func TestAGatewaysLoginPageIsNotTakenForAReply(t *testing.T) {
 	t.Setenv("ANTHROPIC_BASE_URL", gateway.URL)
 	chat := AtAnthropic("").Chat("", nil)
 	chat.Say("Hello.")
-	if _, err := chat.Reply(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "is no reply of a model") {
+	if _, err := chat.Reply(t.Context(), io.Discard); err == nil || !strings.Contains(err.Error(), "did not come from a model") {
 		t.Errorf("got %v", err)
 	}
 }

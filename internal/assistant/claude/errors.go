@@ -30,7 +30,7 @@ func checkComplete(reply anthropic.Message) error {
 		return errors.New("the conversation is too long for the model; start a new one")
 	case "":
 		if reply.ID == "" {
-			return Setback("what came back is no reply of a model; if you use a proxy or another address, check that")
+			return Setback("the answer did not come from a model; if you use a proxy or a gateway, check it")
 		}
 		return Setback("the model's reply broke off")
 	default:

@@ -18,7 +18,7 @@ import (
 
 const parts = `sandbox: real:      Terraform, OpenTofu and their providers; the Kubernetes API server, etcd
                     and controller manager; Crossplane, its chart and the templating function
-sandbox: stand-ins: AWS (moto; no identity policy is enforced), Google Cloud, Azure,
+sandbox: stand-ins: AWS (moto, with our own evaluator for IAM), Google Cloud, Azure,
                     the internet, the kubelet, and Crossplane's providers
 `
 
