@@ -2,6 +2,7 @@ package claims
 
 import (
 	"cmp"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -69,6 +70,11 @@ func (e Environment) Regulated() bool { return e.Tier != "" && e.Tier != config.
 // AccountOf returns the name of a service's service account.
 func (e Environment) AccountOf(service string) string {
 	return cmp.Or(e.Services[service].ServiceAccount, service)
+}
+
+// ServicesOf returns the services that run as a service account, sorted. They share all their access.
+func (e Environment) ServicesOf(account string) []string {
+	return slices.DeleteFunc(config.Names(e.Services), func(service string) bool { return e.AccountOf(service) != account })
 }
 
 // Decommissioning reports whether the environment is on its way out.

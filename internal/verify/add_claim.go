@@ -226,11 +226,10 @@ func (c addedClaim) addServices() {
 func (c addedClaim) grantsOn(name, serviceAccount, key string) []Grant {
 	r := c.env.Resource(name)
 	grant := Grant{Engine: r.Engine, Store: c.resourceARN(name, ""), Key: key}
-	for service, s := range c.env.Services {
-		if c.env.AccountOf(service) == serviceAccount {
-			access := cmp.Or(s.Resources[name].Access, s.Uses[name])
-			grant.Read, grant.Write = grant.Read || access.Reads(), grant.Write || access.Writes()
-		}
+	for _, service := range c.env.ServicesOf(serviceAccount) {
+		s := c.env.Services[service]
+		access := cmp.Or(s.Resources[name].Access, s.Uses[name])
+		grant.Read, grant.Write = grant.Read || access.Reads(), grant.Write || access.Writes()
 	}
 	if !r.HasDeadLetters() {
 		return []Grant{grant}

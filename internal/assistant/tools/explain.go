@@ -80,16 +80,18 @@ func explainSharing(draft claims.Draft, services []string) (lines []string, err 
 	}
 	env := claim.Spec
 	for _, service := range services {
-		var sharers, reached []string
-		for _, name := range config.Names(env.Services) {
-			if env.AccountOf(name) == env.AccountOf(service) {
-				sharers = append(sharers, name)
-				reached = slices.Concat(reached, config.Names(env.Services[name].Resources), config.Names(env.Services[name].Uses))
-			}
+		account := env.AccountOf(service)
+		sharers := env.ServicesOf(account)
+		if len(sharers) < 2 {
+			continue
+		}
+		var reached []string
+		for _, name := range sharers {
+			reached = slices.Concat(reached, config.Names(env.Services[name].Resources), config.Names(env.Services[name].Uses))
 		}
 		line := fmt.Sprintf("Services %s share the service account %s, so each has all of the others' access, including that to %s.",
-			strings.Join(sharers, " and "), env.AccountOf(service), strings.Join(slices.Compact(slices.Sorted(slices.Values(reached))), ", "))
-		if len(sharers) > 1 && !slices.Contains(lines, line) {
+			strings.Join(sharers, " and "), account, strings.Join(slices.Compact(slices.Sorted(slices.Values(reached))), ", "))
+		if !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}

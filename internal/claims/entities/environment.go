@@ -101,10 +101,8 @@ func (e environment) addService(service string, namespace *Entity) {
 
 	// Services that share a service account share their access.
 	var reached []*Entity
-	for other := range e.spec.Services {
-		if e.spec.AccountOf(other) == e.spec.AccountOf(service) {
-			reached = append(reached, e.storesOf(other)...)
-		}
+	for _, sharer := range e.spec.ServicesOf(e.spec.AccountOf(service)) {
+		reached = append(reached, e.storesOf(sharer)...)
 	}
 	role, policy := e.identity(service, func(what string) string { return e.name(what, service) }, reached...)
 	namespace.dependOn(repository, role, policy)
